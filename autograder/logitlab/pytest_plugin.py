@@ -1,0 +1,1 @@
+"""Lets pytest run the hidden checks."""
