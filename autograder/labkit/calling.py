@@ -1,0 +1,158 @@
+"""Calling an answer. This is the only step of a check that runs beside the student's code."""
+
+import contextlib
+import functools
+import io
+import logging
+import random
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from labkit.plain import as_array, to_native, to_plain
+
+MAX_ERROR_LENGTH = 300
+HOOK_FILE = "<check>"
+
+
+@dataclass(frozen=True)
+class Task:
+    """What an answer is asked to do. It holds no expected value."""
+
+    name: str
+    inputs: list[dict[str, Any]]
+    keywords: list[str] = field(default_factory=list)  # the inputs that are passed by name
+    call: str = ""  # source of `call(answer, **inputs)`, in place of a direct call
+    is_function: bool = True
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one call did."""
+
+    value: Any = None
+    error: str = ""
+    where: str = ""  # the student's line that raised the error
+    unfinished: str = ""  # the stub that the call ran into
+    changed: str = ""  # an argument that the call changed in place
+
+    def __post_init__(self) -> None:
+        texts = (self.error, self.where, self.unfinished, self.changed)
+        if not all(isinstance(text, str) for text in texts):
+            raise TypeError("an outcome is described in text")
+
+
+def run(task: Task, namespace: dict[str, Any]) -> list[Outcome]:
+    """Call the answer that `namespace` holds on each of the task's inputs."""
+    if task.name not in namespace:
+        missing = Outcome(error=f"`{task.name}` is not defined. Its cell must run without error.")
+        return [missing] * len(task.inputs)
+    answer = namespace[task.name]
+    if answer is ... or (isinstance(answer, str) and not answer.strip()):
+        return [Outcome(unfinished=task.name)] * len(task.inputs)
+    with silence(), _repeatable():
+        return [_call(task, answer, inputs) for inputs in task.inputs]
+
+
+@functools.cache
+def hook(source: str) -> Callable[..., Any]:
+    """The one function that `source` defines. It may use `np`, and import what else it needs."""
+    defined: dict[str, Any] = {}
+    exec(compile(source, HOOK_FILE, "exec"), {"np": np}, defined)
+    function: Callable[..., Any] = next(iter(defined.values()))
+    return function
+
+
+def unfinished_stub(error: BaseException) -> str:
+    """The name of the stub that raised `error`, if a stub did."""
+    if type(error) is not NotImplementedError or error.args:
+        return ""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame.f_code.co_name
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@contextlib.contextmanager
+def silence() -> Iterator[None]:
+    """Prints, logs and warnings cost nothing. Under nbgrader any stderr would cost everything."""
+    level = logging.root.manager.disable
+    logging.disable()
+    try:
+        with (
+            contextlib.redirect_stdout(_Discard()),
+            contextlib.redirect_stderr(_Discard()),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
+            yield
+    finally:
+        logging.disable(level)
+
+
+def seed_everything() -> None:
+    random.seed(0)
+    np.random.seed(0)
+    # An unseeded `default_rng()` takes its entropy from here.
+    vars(np.random.bit_generator)["randbits"] = random.getrandbits
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
+
+
+@contextlib.contextmanager
+def _repeatable() -> Iterator[None]:
+    """The same answer gets the same verdict, and the notebook's own random streams carry on."""
+    with contextlib.ExitStack() as restore:
+        entropy = vars(np.random.bit_generator)
+        restore.callback(entropy.update, randbits=entropy["randbits"])
+        restore.callback(random.setstate, random.getstate())
+        restore.callback(np.random.set_state, np.random.get_state())
+        if torch := sys.modules.get("torch"):
+            restore.callback(torch.set_rng_state, torch.get_rng_state())
+            restore.enter_context(torch.enable_grad())
+        seed_everything()
+        yield
+
+
+def _call(task: Task, answer: Any, inputs: dict[str, Any]) -> Outcome:
+    given = to_native(inputs)
+    try:
+        if task.call:
+            value = hook(task.call)(answer, **given)
+        elif task.is_function:
+            positional = [item for name, item in given.items() if name not in task.keywords]
+            value = answer(*positional, **{name: given[name] for name in task.keywords})
+        else:
+            value = answer
+        changed = (name for name in inputs if _differs(inputs[name], given[name]))
+        return Outcome(to_plain(value), changed=next(changed, ""))
+    except (Exception, SystemExit) as error:
+        if stub := unfinished_stub(error):
+            return Outcome(unfinished=stub)
+        message = f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH]
+        return Outcome(error=message, where=_student_line(error, answer))
+
+
+def _differs(before: Any, after: Any) -> bool:
+    old, new = as_array(before), as_array(to_plain(after))
+    if old is None:
+        return False
+    return new is None or old.shape != new.shape or old.tobytes() != new.tobytes()
+
+
+def _student_line(error: BaseException, answer: Any) -> str:
+    """The innermost line of the traceback that is in the notebook rather than in a library."""
+    notebook = getattr(answer, "__globals__", None)
+    steps = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in steps if frame.f_globals is notebook]
+    if not own:
+        return ""
+    return (traceback.StackSummary.extract(iter(own[-1:]))[0].line or "")[:MAX_ERROR_LENGTH]

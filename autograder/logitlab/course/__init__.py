@@ -1,0 +1,1 @@
+"""A course on disk: its layout, masters, build, submissions and gradebook."""
