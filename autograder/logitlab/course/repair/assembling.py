@@ -23,11 +23,11 @@ def repaired(
 ) -> tuple[Notebook, list[str]]:
     draft = Draft(slots, dict.fromkeys(cells))
     match_by_label_and_text(draft)
-    restore_locked_cells(draft)
+    restore_locked_cells(draft, slots)
     settle_code_answers(draft)
-    if draft.missing():  # answers found by name are landmarks for the cells between them
+    if missing := draft.missing():  # answers found by name are landmarks for the cells between them
         match_by_position(draft)
-        restore_locked_cells(draft)
+        restore_locked_cells(draft, missing)
     settle_labelled_strays(draft)
     settle_written_answers(draft)
     _note_changes(draft, template)

@@ -66,8 +66,8 @@ def slots_of(template: cells.Notebook) -> tuple[Slot, ...]:
 @functools.lru_cache(maxsize=64)
 def _studied(rows: tuple[tuple[str, str, str, str, bool, bool, bool], ...]) -> tuple[Slot, ...]:
     slots = [
-        Slot(index, kind, cell_id, grade_id, _HIDDEN.sub("", source).strip(), *flags)
-        for index, (kind, cell_id, grade_id, source, *flags) in enumerate(rows)
+        Slot(index, kind, cell_id, grade_id, _HIDDEN.sub("", source).strip(), answer, test, locked)
+        for index, (kind, cell_id, grade_id, source, answer, test, locked) in enumerate(rows)
     ]
     given = set(dir(builtins))
     unexplained: dict[int, set[str]] = {}  # what the tests after each answer use and nothing gives

@@ -144,7 +144,7 @@ def _json(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise Unreadable(
-                f"is over the limit of {MAX_BYTES // 10**6} MB. Clear its outputs and save it again."
+                f"is over the limit of {MAX_BYTES // 10**6} MB. Save it without its outputs."
             )
         data = path.read_bytes()
     except OSError as error:

@@ -1,5 +1,7 @@
 """Gives locked cells their text back, and keeps what the student had added to them."""
 
+from collections.abc import Iterable
+
 from logitlab.course.repair.draft import Draft
 from logitlab.course.repair.master import Slot
 from logitlab.course.repair.matching import likeness
@@ -7,10 +9,10 @@ from logitlab.course.repair.reading import Handed
 from logitlab.course.repair.statements import statements, with_support
 
 
-def restore_locked_cells(draft: Draft) -> None:
-    for index, cell in draft.found.items():
-        slot = draft.slots[index]
-        if slot.is_locked and _is_edited(cell, slot.text):
+def restore_locked_cells(draft: Draft, slots: Iterable[Slot]) -> None:
+    for slot in slots:
+        cell = draft.found.get(slot.index)
+        if slot.is_locked and cell and _is_edited(cell, slot.text):
             kept = _keep_additions(draft, cell, slot.kind, slot.text)
             ending = ", and what was added to it is in a cell of its own" if kept else ""
             draft.note(f"The {slot} differed from the assignment's and was restored{ending}.")
