@@ -34,6 +34,9 @@ def _nearby(draft: Draft, slot: Slot, runs: dict[int, list[Handed]]) -> list[Han
             before -= 1
     if before < 0 or not draft.slots[before].is_written_answer:  # else they continue that answer
         cells = runs.get(before, []) + cells
+    labels = {"", *(other.grade_id for other in draft.slots)}
+    if slot.index in draft.found and any(cell.grade_id not in labels for cell in cells):
+        return []  # a question that is not, or no longer, in this assignment
     answered = {cell.source for cell in draft.found.values()}
     return [
         cell
