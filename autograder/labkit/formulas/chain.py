@@ -1,0 +1,82 @@
+"""Split an answer into statements, and each statement into the sides between its = signs."""
+
+from dataclasses import dataclass, field
+
+from .tokens import Token
+
+_JOINS_LINES = {"SIGN", "TIMES", "RELATION"}
+_SEPARATORS = {"BREAK", "WHERE", "COMMA", "ROW", "LINE", "AND"}
+
+
+@dataclass
+class Statement:
+    """a = b = c. An `aside` follows "where", so it is never the result."""
+
+    sides: list[list[Token]] = field(default_factory=lambda: [[]])
+    aside: bool = False
+
+    @property
+    def subject(self) -> str:
+        """The name that this could define: p in "p = ..." or "p_n = ..."."""
+        first, *rest = self.sides[0]
+        scripts = all(t.type in ("NAME", "UNDER", "COMMA") or t.text in "{}" for t in rest)
+        plain = not rest or (rest[0].type == "UNDER" and scripts)
+        return first.text if self.sides[1:] and first.type == "NAME" and plain else ""
+
+    def mentions(self, name: str) -> bool:
+        sides = self.sides[1:] if self.subject else self.sides
+        return any(t.type == "NAME" and t.text == name for side in sides for t in side)
+
+
+def split(tokens: list[Token]) -> list[Statement]:
+    statements = [Statement()]
+    for separator, piece in _pieces(tokens):
+        current = statements[-1]
+        if current.sides[0] and _starts_statement(separator, piece, current):
+            aside = any(t.type == "WHERE" for t in separator) or (
+                current.aside and not any(t.type == "BREAK" for t in separator)
+            )
+            statements.append(Statement(aside=aside))
+        elif current.sides[-1] and piece[0].type != "EQUALS":
+            current.sides[-1] += [
+                t for t in separator if t.type in ("COMMA", "AND") or t.text == ";"
+            ]
+        sides = statements[-1].sides
+        for token in piece:
+            if token.type != "EQUALS":
+                sides[-1].append(token)
+            elif sides[-1]:
+                sides.append([])
+    last = statements[-1].sides
+    if len(last) > 1 and not last[-1]:
+        last[-1].append(Token("BAD", "Something is missing after this =.", tokens[-1].at))
+    for statement in statements:
+        statement.sides = [side for side in statement.sides if side]
+    return [statement for statement in statements if statement.sides]
+
+
+def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
+    """Cut at every separator outside brackets. Each piece comes with the separators before it."""
+    pieces: list[tuple[list[Token], list[Token]]] = [([], [])]
+    depth = 0
+    for token in tokens:
+        depth += (token.type == "OPEN") - (token.type == "CLOSE")
+        if token.type == "MODULE" or (token.type == "LINE" if depth > 0 else token.type == "CELL"):
+            continue
+        if depth <= 0 and token.type in _SEPARATORS:
+            if pieces[-1][1]:
+                pieces.append(([], []))
+            pieces[-1][0].append(token)
+        elif depth <= 0 and token.type == "RELATION" and token.text == "=":
+            pieces[-1][1].append(Token("EQUALS", "=", token.at))
+        else:
+            pieces[-1][1].append(token)
+    return [piece for piece in pieces if piece[1]]
+
+
+def _starts_statement(separator: list[Token], piece: list[Token], current: Statement) -> bool:
+    if any(token.type in ("BREAK", "WHERE") for token in separator):
+        return True
+    unfinished = not current.sides[-1] or current.sides[-1][-1].type in _JOINS_LINES
+    continues = piece[0].type in _JOINS_LINES or piece[0].type == "EQUALS"
+    return not unfinished and not continues and any(token.type == "EQUALS" for token in piece)
