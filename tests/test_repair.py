@@ -319,6 +319,12 @@ def test_last_worked_copy_is_in_force(work, repair_either):
     assert answers(repair_either(work)) == ANSWERS
 
 
+def test_copy_of_a_question_is_not_its_answer(work, repair_either):
+    insert(work, "why", 0, copy.deepcopy(get(work, "ask-why")))
+    get(work, "why")["cell_type"] = "code"
+    assert answers(repair_either(work)) == ANSWERS
+
+
 def test_two_written_copies_are_both_kept(work, repair):
     insert(work, "why", 1, get(work, "why") | {"source": "Also, 2 = 1 + 1."})
     assert answers(repair(work)[0])["why"] == ANSWERS["why"] + "\n\nAlso, 2 = 1 + 1."

@@ -139,8 +139,9 @@ def _keep_rest_of_stub(draft: Draft, slot: Slot, stub: str) -> None:
         for statement in statements(stub)
         if statement.sets - taken and not statement.is_placeholder and not statement.is_check
     ]
-    after = [statement for statement in rest if statement.uses & taken & slot.asks_for]
-    before = [statement for statement in rest if statement not in after]
+    answered = taken & slot.asks_for
+    after = [statement for statement in rest if statement.uses & answered]
+    before = [statement for statement in rest if not statement.uses & answered]
     for part, offset in ((before, -0.125), (after, 0.125)):
         if part:
             draft.add_own(answer.place + offset, "code", joined(part))

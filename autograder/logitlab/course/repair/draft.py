@@ -33,6 +33,10 @@ class Draft:
     def missing(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.index not in self.found]
 
+    def given_texts(self) -> set[str]:
+        """A copy of one of these is nobody's answer."""
+        return {slot.text for slot in self.slots if not slot.is_answer}
+
     def copies(self, slot: Slot) -> list[Handed]:
         """The spare cells that carry this slot's label."""
         return [cell for cell in self.own if cell.role and cell.grade_id == slot.grade_id]

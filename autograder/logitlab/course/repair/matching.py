@@ -33,9 +33,11 @@ def match_by_label_and_text(draft: Draft) -> None:
 def match_by_position(draft: Draft) -> None:
     """Pairs the slots missing after a found cell with the student's cells that follow it."""
     runs = draft.runs()
+    given = draft.given_texts()
     for _, group in itertools.groupby(enumerate(draft.missing()), lambda at: at[1].index - at[0]):
         slots = [slot for _, slot in group]
-        cells = [cell for cell in runs[slots[0].index - 1] if cell.source.strip()]
+        spare = given - {slot.text for slot in slots} | {""}
+        cells = [cell for cell in runs[slots[0].index - 1] if cell.source.strip() not in spare]
         if [slot.kind for slot in slots] == [cell.kind for cell in cells]:
             pairs = list(zip(slots, cells, strict=True))
         else:
@@ -76,7 +78,7 @@ def _neighbour_place(draft: Draft, slot: Slot) -> float:
 
 def _ids_are_stable(draft: Draft) -> bool:
     """False if ids count the cells, so that inserting one gave the others their neighbours' ids."""
-    texts = {slot.text for slot in draft.slots if not slot.is_answer}
+    texts = draft.given_texts()
     by_id = {slot.id: slot for slot in draft.slots if not slot.is_answer}
     ids = {slot.id for slot in draft.slots}
     for cell in draft.own:
@@ -129,10 +131,10 @@ def _pair_in_order(slots: list[Slot], cells: list[Handed]) -> list[tuple[Slot, H
 
 def _share_out(answers: list[Slot], cells: list[Handed]) -> list[tuple[Slot, Handed]]:
     pairs: list[tuple[Slot, Handed]] = []
-    for kind in ("code", "markdown", "raw"):
-        slots = [slot for slot in answers if slot.kind == kind]
-        alike = [cell for cell in cells if cell.kind == kind]
-        if kind == "code" or len(slots) == len(alike):
+    for is_code in (True, False):
+        slots = [slot for slot in answers if (slot.kind == "code") == is_code]
+        alike = [cell for cell in cells if (cell.kind == "code") == is_code]
+        if is_code or len(slots) == len(alike):
             pairs += zip(slots, alike, strict=False)
     return pairs
 

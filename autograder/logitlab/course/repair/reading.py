@@ -101,7 +101,7 @@ def _regular_files(folder: Path) -> Iterator[Path]:
         try:
             entries = list(os.scandir(folders.pop()))
         except OSError as error:
-            raise Unreadable(f"A folder of the submission is closed: {error.strerror}.") from error
+            raise Unreadable(f"A submitted folder cannot be opened: {error.strerror}.") from error
         if (seen := seen + len(entries)) > MAX_FILES:
             raise Unreadable(f"The submission holds over {MAX_FILES:,} files, the limit.")
         for entry in entries:

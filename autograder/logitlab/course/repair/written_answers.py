@@ -37,13 +37,13 @@ def _nearby(draft: Draft, slot: Slot, runs: dict[int, list[Handed]]) -> list[Han
     labels = {"", *(other.grade_id for other in draft.slots)}
     if slot.index in draft.found and any(cell.grade_id not in labels for cell in cells):
         return []  # a question that is not, or no longer, in this assignment
-    answered = {cell.source for cell in draft.found.values()}
+    placed = draft.given_texts() | {cell.source.strip() for cell in draft.found.values()}
     return [
         cell
         for cell in cells
         if cell in draft.own
         and _is_worked(cell, slot)
-        and cell.source not in answered
+        and cell.source.strip() not in placed
         and not cell.is_as_handed_out()
         and (cell.kind != "code" or not statements(cell.source))  # comments, or prose typed as code
     ]
