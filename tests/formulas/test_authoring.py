@@ -66,6 +66,7 @@ def test_a_frozen_question_holds_no_formula_and_has_distinct_sizes(name):
         (BINARY, "log(-p)", [], {}, "not finite"),
         (BINARY, "1/2N", [], {}, "unclear"),
         ([X, Symbol("G", "N N", means="X^T X")], "G", [], {}, "declared as"),
+        ([X, Symbol(r"\sigma")], "X", [], {}, "is a function"),
         ([X, X], "X", [], {}, "names of their own"),
     ],
 )

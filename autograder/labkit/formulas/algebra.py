@@ -70,6 +70,14 @@ def entrywise(
     return paired(operation, *operands)
 
 
+def either(condition: Term, yes: Term, no: Term, at: int) -> Term:
+    shape = entrywise(np.add, "choose between", yes, no, at, False).shape
+    if shape != SCALAR and condition.shape not in (SCALAR, shape):
+        raise Misfit(f"The condition is {describe(condition.shape)}, unlike the values.", at)
+    shape = condition.shape if shape == SCALAR else shape
+    return Term(shape, lambda frame: np.where(condition(frame), yes(frame), no(frame)))
+
+
 def matmul(left: Term, right: Term) -> Term:
     return paired(np.matmul, left, right, (left.shape[0], right.shape[1]))
 

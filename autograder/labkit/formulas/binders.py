@@ -39,6 +39,8 @@ class Range:
 def read_range(below: list[Node], above: Node, unknown: set[str]) -> Range:
     """`unknown` holds the names below the sign that nothing else has claimed."""
     found = Range(high=bare(above))
+    if len(below) == 1 and bare(below[0]).kind == "group":
+        below = list(bare(below[0]).kids)
     for item in below:
         if item.kind == "slice" and item.kids[1].kind in ("relation", "both"):  # n : y_n = 1
             _read_item(item.kids[0], found, unknown)
@@ -57,7 +59,10 @@ def _read_item(item: Node, found: Range, unknown: set[str]) -> None:
     elif item.kind == "product" and all(joint.kids[0].kind == "name" for joint in item.kids):
         found.letters += [joint.kids[0].text for joint in item.kids]
     elif item.kind == "relation" and item.text == "in" and item.kids[0].kind == "name":
-        _read_python_range(item, found)
+        _read_set(item, found)
+    elif item.kind == "span" and item.kids[0].text == "=":
+        _read_item(item.kids[0], found, unknown)
+        found.high = item.kids[1]
     elif item.kind == "relation" and item.text == "=" and item.kids[0].kind == "name":
         found.letters.append(item.kids[0].text)
         found.low = item.kids[1]
@@ -74,12 +79,18 @@ def _read_item(item: Node, found: Range, unknown: set[str]) -> None:
         raise Unreadable(_HOW, item.at)
 
 
-def _read_python_range(item: Node, found: Range) -> None:
+def _read_set(item: Node, found: Range) -> None:
     letter, source = item.kids
+    found.letters.append(letter.text)
+    if bare(source).kind == "span":
+        found.low, found.high = bare(source).kids
+        return
+    if source.text == "[" and bare(source).kind == "name":
+        found.high = bare(source)
+        return
     if source.kind != "call" or source.text != "range" or len(source.kids) not in (1, 2):
         raise Unreadable(f"A set cannot be summed over by name. {_HOW}", item.at)
     one = Node("negative", "", item.at, Node("number", "1", item.at))
-    found.letters.append(letter.text)
     found.low = source.kids[0] if source.kids[1:] else Node("number", "0", item.at)
     found.high = Node("add", "", item.at, source.kids[-1], one)
     found.python = True

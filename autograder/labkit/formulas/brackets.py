@@ -22,7 +22,11 @@ def pair(tokens: list[Token], arrays: Container[str], dimensions: Container[str]
         kind, text = token.type, token.text
         if kind == "BAD":
             raise Unreadable(text, token.at)
-        if kind == "BAR":
+        if kind == "BAR" and [t.type for t in out[-4:]] == ["BIG", "UNDER", "OPEN", "NAME"]:
+            kind, text = "COLON", ":"
+        elif kind == "COMMA" and last == "DOTS":
+            continue
+        elif kind == "BAR":
             kind = "CLOSE" if inside == text and last in ENDS_OPERAND else "OPEN"
         elif kind == "SIGN" and text == "+" and last in ("POWER", "UNDER"):
             kind = "PLUS"  # as in X^+ and (z)_+
@@ -34,7 +38,7 @@ def pair(tokens: list[Token], arrays: Container[str], dimensions: Container[str]
             kind = "CELL"
         elif kind == "CELL":
             continue  # alignment
-        if (kind, last) in (("ELSE", "CELL"), ("CLOSE", "ROW")):
+        if (kind, last) in (("ELSE", "CELL"), ("CLOSE", "ROW"), ("DOTS", "COMMA")):
             out.pop()
 
         if kind == "OPEN":
@@ -65,6 +69,9 @@ def _is_index(
 ) -> bool:
     if start == 0 or tokens[start - 1].type not in ("NAME", "CLOSE", "TRANSPOSE"):
         return False
+
+    if start > 3 and tokens[start - 4].text == "eye":  # eye(K)[y]
+        return True
 
     def sketch(token: Token) -> str:
         if token.type == "NAME":

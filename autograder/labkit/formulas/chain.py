@@ -1,10 +1,15 @@
 """Split an answer into statements, and each statement into the sides between its = signs."""
 
+import re
 from dataclasses import dataclass, field
 
+from .brackets import ENDS_OPERAND
+from .limits import MAX_SIDES, Unreadable
 from .tokens import Token
 
 _JOINS_LINES = {"SIGN", "TIMES", "RELATION"}
+_OPEN_SUM = re.compile(r"Σ(?:[_^](?:\{[^{}]*\}|.)){0,2}$")
+_NEW_LINE = r"Start this line with = if it is a new step, or with \cdot if it is another factor."
 _SEPARATORS = {"BREAK", "WHERE", "COMMA", "ROW", "LINE", "AND"}
 
 
@@ -38,21 +43,30 @@ def split(tokens: list[Token]) -> list[Statement]:
             )
             statements.append(Statement(aside=aside))
         elif current.sides[-1] and piece[0].type != "EQUALS":
-            current.sides[-1] += [
-                t for t in separator if t.type in ("COMMA", "AND") or t.text == ";"
-            ]
+            current.sides[-1] += _between(separator, current.sides[-1], piece)
         sides = statements[-1].sides
         for token in piece:
             if token.type != "EQUALS":
                 sides[-1].append(token)
             elif sides[-1]:
                 sides.append([])
+    if sum(len(statement.sides) for statement in statements) > MAX_SIDES:
+        raise Unreadable(f"An answer may have at most {MAX_SIDES} steps.", tokens[-1].at)
     last = statements[-1].sides
     if len(last) > 1 and not last[-1]:
         last[-1].append(Token("BAD", "Something is missing after this =.", tokens[-1].at))
     for statement in statements:
-        statement.sides = [side for side in statement.sides if side]
+        statement.sides = [_without_space(side) for side in statement.sides if side]
     return [statement for statement in statements if statement.sides]
+
+
+def _without_space(side: list[Token]) -> list[Token]:
+    """Drop a closing remark such as ∈ ℝ^D."""
+    texts = [token.text for token in side]
+    for i in range(1, len(side)):
+        if texts[i : i + 2] == ["in", "R"] and texts[:i].count("{") == texts[:i].count("}"):
+            return side[:i]
+    return side
 
 
 def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
@@ -79,4 +93,15 @@ def _starts_statement(separator: list[Token], piece: list[Token], current: State
         return True
     unfinished = not current.sides[-1] or current.sides[-1][-1].type in _JOINS_LINES
     continues = piece[0].type in _JOINS_LINES or piece[0].type == "EQUALS"
-    return not unfinished and not continues and any(token.type == "EQUALS" for token in piece)
+    named = bool(current.subject) and any(token.text == current.subject for token in piece)
+    return not unfinished and not continues and (named or any(t.type == "EQUALS" for t in piece))
+
+
+def _between(separator: list[Token], before: list[Token], after: list[Token]) -> list[Token]:
+    """What is left of a separator that falls inside a side."""
+    kept = [token for token in separator if token.type in ("COMMA", "AND") or token.text == ";"]
+    outline = "".join("Σ" if token.type == "BIG" else token.text for token in before[-40:])
+    complete = before[-1].type in ENDS_OPERAND and not _OPEN_SUM.search(outline)
+    if not kept and complete and after[0].type not in _JOINS_LINES and after[0].text != "{":
+        return [Token("BAD", _NEW_LINE, after[0].at)]
+    return kept

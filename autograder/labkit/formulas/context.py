@@ -19,6 +19,7 @@ class Context:
     defined: Callable[[str, "Context"], Term | None]
     numpy: bool = False  # written as code, where a vector is neither a row nor a column
     numpy_products: bool = False  # uses @ or dot(), so * is entry by entry
+    labels: bool = False  # in a subscript or a comparison, where y_n is a class label
     bound: list[Index] = field(default_factory=list)
     free: dict[str, Index] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)

@@ -1,6 +1,7 @@
 """The functions that an answer may call."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -87,7 +88,16 @@ def call(node: Node, context: Context, meaning: Meaning) -> Term:
     if name in ("norm", "sum", "softmax") and len(nodes) == 2:
         keywords["ord" if name == "norm" else "axis"] = nodes.pop()
 
-    terms = [meaning(kid, context) for kid in nodes]
+    if name == "clip" and len(nodes) == 3:
+        clipped = nodes[0]
+        for side, bound in zip(("max", "min"), nodes[1:], strict=True):
+            clipped = clipped if bound.is_name("None") else Node("call", side, at, clipped, bound)
+        return meaning(clipped, context)
+
+    inside = replace(context, labels=True) if name == "onehot" else context
+    terms = [meaning(kid, inside) for kid in nodes]
+    if name == "where" and len(terms) == 3:
+        return algebra.either(terms[0], terms[1], terms[2], at)
     if name == "stack" and terms:
         return algebra.stacked(terms, at)
     if name in ("max", "min") and len(terms) > 1:

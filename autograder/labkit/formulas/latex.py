@@ -5,6 +5,7 @@ Only names, numbers and fixed commands are written: never <, >, &, $ or a quotat
 
 from collections.abc import Mapping
 
+from .scripts import is_on_function
 from .syntax import NOTHING, Node, bare
 
 _RELATIONS = {
@@ -33,8 +34,8 @@ def _brackets(text: str, left: str = "(", right: str = ")") -> str:
 
 
 def _name(name: str) -> str:
-    if name == "'":
-        return r"\prime"
+    if "'" in name:
+        return "{" + name.replace("'", r"{}^{\prime}") + "}"
     return (
         name
         if len(name) == 1 or name[0] == "\\"
@@ -77,6 +78,8 @@ class _Typesetter:
                 return f"{self.base(kids[0])}^{{{self.show(kids[1])}}}"
             case "transpose" | "power":
                 return self.base(kids[0]) + r"^{\top}"
+            case "prime" if is_on_function(node):
+                return self.call(kids[0].text, kids[0].kids, r"^{\prime}")
             case "prime":
                 return self.base(kids[0]) + r"^{\prime}"
             case "superscript plus":
@@ -140,10 +143,14 @@ class _Typesetter:
         gap = r" \cdot " if text[:1].isdigit() or text.startswith(r"\frac") else r"\, "
         return text if first else _SIGNS.get(sign, gap) + text
 
-    def call(self, name: str, arguments: tuple[Node, ...]) -> str:
+    def call(self, name: str, arguments: tuple[Node, ...], mark: str = "") -> str:
         if name == "sqrt":
-            return rf"\sqrt{{{self.items(arguments)}}}"
-        return _FUNCTIONS.get(name, rf"\operatorname{{{name}}}") + _brackets(self.items(arguments))
+            return rf"\sqrt{{{self.items(arguments)}}}" + mark
+        return (
+            _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
+            + mark
+            + _brackets(self.items(arguments))
+        )
 
     def condition(self, node: Node) -> str:
         node = bare(node)

@@ -1,7 +1,8 @@
 """The limits on an answer, and the two ways in which reading it can fail."""
 
 MAX_CHARACTERS = 4000
-MAX_TOKENS = 800
+MAX_TOKENS = 1000
+MAX_SIDES = 50
 MAX_NESTING = 20
 MAX_DEPTH = 100  # of the syntax tree, which brackets alone do not bound: x^T^T^T...
 MAX_NESTED_SUMS = 3

@@ -14,7 +14,8 @@ from .frames import Index, Term, length, number
 from .indices import folded, tabulated, value_of
 from .limits import MAX_NESTED_SUMS, Misfit, Unreadable
 from .products import multiply
-from .scripts import head
+from .scripts import head, is_on_function
+from .spellings import DOTS
 from .subscripts import as_dim, comparable, some_dim, subscripted
 from .symbols import Dim, describe
 from .syntax import NOTHING, Node, bare
@@ -25,6 +26,7 @@ _RELATIONS: dict[str, algebra.Operation] = {
     "<=": np.less_equal,
     ">=": np.greater_equal,
 }
+_LIST = "This list could be a row or a column. Without ^T it is a column."
 _ONES = "This 1 could be a number or a vector of ones. Write 1_N for the vector."
 
 
@@ -63,10 +65,11 @@ def _by_kind(node: Node, context: Context) -> Term:
             return _power(node, context)
         case "transpose" if kids[0].text == "1":
             return algebra.transposed(algebra.ones(some_dim(kids[0], context)))
+        case "transpose" if _is_list(kids[0]) and context.choices.usual(_LIST, at):
+            return meaning(kids[0], context)
         case "transpose" | "prime":
             term = meaning(kids[0], context)
-            on_function = kids[0].kind == "call" and at < kids[0].kids[0].at  # σ'(z), not σ(z)'
-            if node.kind == "prime" and (term.is_scalar or on_function):
+            if node.kind == "prime" and (term.is_scalar or is_on_function(node)):
                 return primed(kids[0], term, context, meaning)
             return algebra.transposed(term)
         case "superscript plus":
@@ -93,6 +96,8 @@ def _by_kind(node: Node, context: Context) -> Term:
             return entrywise(np.multiply, "combine", left, right, at, False)
         case "cases" if kids and all(kid.kind == "case" for kid in kids):
             return _cases(node, context)
+        case "span":
+            raise Unreadable(DOTS, at)
         case "big":
             return _big(node, context)
         case "derivative":
@@ -100,6 +105,10 @@ def _by_kind(node: Node, context: Context) -> Term:
                 lambda f, x: derivative(f, x, context, meaning), kids[1:], meaning(kids[0], context)
             )
     raise Unreadable("This is not a number, a vector or a matrix.", at)
+
+
+def _is_list(node: Node) -> bool:
+    return node.kind == "group" and len(node.kids) > 1
 
 
 def _name(node: Node, context: Context) -> Term:
@@ -204,16 +213,9 @@ def _cases(node: Node, context: Context) -> Term:
         result = (
             value
             if case.kids[1] is NOTHING
-            else _either(_scalar(case.kids[1], context), value, result, case.at)
+            else algebra.either(_scalar(case.kids[1], context), value, result, case.at)
         )
     return result
-
-
-def _either(condition: Term, yes: Term, no: Term, at: int) -> Term:
-    operands = algebra.aligned(yes, no, broadcast=False)
-    if not operands:
-        raise algebra.misfit("choose between", yes, no, at)
-    return Term(operands[2], lambda frame: np.where(condition(frame), yes(frame), no(frame)))
 
 
 def _scalar(node: Node, context: Context) -> Term:

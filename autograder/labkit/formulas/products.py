@@ -38,6 +38,8 @@ def _exact(left: Term, joint: Node, right: Term, context: Context) -> Term | Non
     if left.is_scalar or right.is_scalar:
         return paired(np.multiply, left, right, right.shape if left.is_scalar else left.shape)
     if sign == "@":
+        if left.shape[1] != right.shape[0]:
+            context.signs[joint] = "·"
         return dot(left, right, at)
     if sign == "⊗":
         return outer(left, right, at)

@@ -22,6 +22,7 @@ from .syntax import Node, parse
 from .tokens import Token, tokenize
 from .vocabulary import Vocabulary
 
+_INEQUALITY = "Give a formula, not an inequality. An indicator goes in brackets: [z > 0]."
 _MAX_DEFINITIONS = 4  # in terms of one another
 
 
@@ -82,6 +83,8 @@ class Reader:
             reading, self._terms = Reading(context), {}
             try:
                 reading.tree = self._tree(side, context)
+                if reading.tree.kind in ("relation", "both"):
+                    raise Unreadable(_INEQUALITY, reading.tree.at)
                 term = meaning(reading.tree, context)
                 reading.term = _fitted(term, wanted, context)
             except FormulaError as error:
@@ -95,6 +98,7 @@ class Reader:
     def _tree(self, side: list[Token], context: Context) -> Node:
         vocabulary = self.vocabulary
         if id(side) not in self._trees:
+            self.budget.spend(200 * len(side))
             arrays = {*vocabulary.aliases, *self.definitions}
             self._trees[id(side)] = parse(pair(side, arrays, vocabulary.dimensions))
 

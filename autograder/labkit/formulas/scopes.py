@@ -20,6 +20,7 @@ _SLASH = r"It is unclear how much stands below this /. Write a/(bc), (a/b)c or \
 _ARGUMENT = "It is unclear where the argument of this function ends. Put it in brackets."
 _LOG_POWER = r"Is this power inside the logarithm? Write \log(a^b) or (\log a)^b."
 _INDEX = r"It is unclear which index this runs over. Name it, as in \sum_n."
+_REACH = "It is unclear where this sum ends. Put what it adds up in brackets."
 _DERIVATIVE = "It is unclear how much is differentiated. Put it in brackets."
 _PREFIXES = ("function", "operator", "nabla")
 
@@ -127,6 +128,8 @@ class Scoper:
                 scripted, group = group, group.over(scripted)
             call = with_head(item, Node("call", name, at, *group.kids))
             return self.read(with_head(scripted, call))
+        if not run:
+            raise Unreadable(f"The function {name} needs an argument, as in {name}(z).", at)
         argument = self._operand(run, [], function)
         if _adjoins(run, *_PREFIXES) and self.choices.open(_ARGUMENT, at):
             argument = self._adjoining(argument, run, *_PREFIXES)
@@ -160,6 +163,8 @@ class Scoper:
         if not span.letters:
             span.letters = self._unclaimed(body.free)
             if not span.letters and item is operator:
+                if later and self.choices.usual(_REACH, operator.at):
+                    body, later[:] = _add([body, *later]), []
                 return Node("call", operator.text, operator.at, body)
             if not span.letters:
                 raise Unreadable(_INDEX, operator.at)
@@ -185,7 +190,10 @@ class Scoper:
             if len(arguments) == 1 and self._unclaimed(arguments[0].free):
                 run[0] = with_head(run[0], group.over(*arguments))
                 return None
-            call = Node("call", operator.text, operator.at, *arguments)
+            if len(arguments) == 2 and self._unclaimed(arguments[1].free):  # sum(..., n=1..N)
+                call = read_range(arguments[1:], NOTHING, set()).around(arguments[0], operator)
+            else:
+                call = Node("call", operator.text, operator.at, *arguments)
         return self.read(with_head(run.pop(0), call))
 
     def _end_of_product(self, span: Range, run: list[Node]) -> int:

@@ -26,9 +26,7 @@ def split_scripts(node: Node) -> tuple[list[Node], Node]:
     above = NOTHING
     while node.kind in POSTFIX:
         if node.kind == "subscript" and not below:
-            script = node.kids[1]
-            while script.kind == "group" and len(script.kids) == 1:
-                script = script.kids[0]
+            script = bare(node.kids[1])
             below = list(script.kids) if script.kind == "group" else [script]
         elif node.kind == "power" and above is NOTHING:
             above = node.kids[1]
@@ -36,6 +34,12 @@ def split_scripts(node: Node) -> tuple[list[Node], Node]:
             raise Unreadable(r"Write the range as in \sum_{n=1}^N.", node.at)
         node = node.kids[0]
     return below, above
+
+
+def is_on_function(mark: Node) -> bool:
+    """True of the prime in σ'(z), and false of that in σ(z)'."""
+    call = mark.kids[0]
+    return call.kind == "call" and bool(call.kids) and mark.at < call.kids[0].at
 
 
 def is_differential(node: Node) -> bool:
@@ -69,6 +73,9 @@ def tidy_script(node: Node, is_index: Callable[[str], bool]) -> Node:
         return Node("fraction", "", node.at, base, base.over(script))
     if script.kind == "group" and script.kids:
         items = list(script.kids)
+    elif script.kind == "slice" and NOTHING in script.kids and any(map(is_index, script.free)):
+        everything = script.over(NOTHING, NOTHING)  # X_{n:} is X_{n,:}
+        items = [everything if kid is NOTHING else kid for kid in script.kids]
     elif script.kind == "product" and not any(joint.text for joint in script.kids):
         items = [joint.kids[0] for joint in script.kids]
     else:

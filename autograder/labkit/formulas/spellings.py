@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
@@ -64,6 +65,7 @@ WORDS = {
         outer="outer",
         multiply="multiply",
         mean="mean",
+        clip="clip",
         eye="eye identity",
         ones="ones",
         len="len",
@@ -89,7 +91,7 @@ KEYWORDS = {
     **_same("NUMBER", "0", "False"),
     **{word: ("KEYWORD", word) for word in ("axis", "dim", "keepdims", "keepdim", "ord")},
 }
-_DOTS = r"Dots are not read. Write a sum, as in \sum_{d=1}^D, or a slice, as in w[1:]."
+DOTS = r"Dots are not read. Write a sum, as in \sum_{d=1}^D, or a slice, as in w[1:]."
 COMMANDS = {
     **WORDS,
     **_same("FRAC", "frac", "frac dfrac tfrac cfrac nicefrac"),
@@ -128,7 +130,7 @@ COMMANDS = {
     **_same("ROW", "\\\\", "\\ newline cr"),
     **_same("BREAK", "so", "Rightarrow implies Longrightarrow Leftrightarrow Longleftrightarrow"),
     **_same("BREAK", "so", "iff therefore rightarrow to"),
-    **_same("BAD", _DOTS, "dots ldots cdots vdots"),
+    **_same("DOTS", "...", "dots ldots cdots vdots"),
     **_same("BAD", "Give an exact formula, with = between its steps.", "approx propto sim"),
     **{word: ("ACCENT", accent) for word, accent in ACCENTS.items()},
     **_same("FONT", "bold", "mathbf boldsymbol bm pmb mathbb mathbbm mathds vec bf underline"),
@@ -160,7 +162,7 @@ PUNCTUATION = {
     **_same("COLON", ":", ":"),
     **_same("CELL", "&", "&"),
     **_same("TIMES", "·", "."),
-    **_same("BAD", _DOTS, "... .."),
+    **_same("DOTS", "...", "... .."),
 }
 _CHARACTERS = {
     **{letter: f"\\{name} " for letter, name in GREEK.items()},
@@ -194,9 +196,14 @@ def in_ascii(answer: str) -> tuple[str, list[int]]:
     """Respell Unicode as LaTeX, and give the offset in `answer` of each new character."""
     pieces: list[str] = []
     script = ""  # the run of raised or lowered characters that is open
+    # Backslashes doubled for an ordinary string, and then typed into a raw one.
+    doubled = "\\" not in answer.replace("\\\\", "") and re.search(r"\\[a-z]{3}", answer)
+    spare = {pair.start() for pair in re.finditer(r"\\\\", answer)} if doubled else set()
     for at, character in enumerate(answer):
         piece, level = character, ""
-        if character in _ESCAPES:
+        if at in spare:
+            piece = ""
+        elif character in _ESCAPES:
             rest = _LETTERS.match(answer, at + 1)
             command = _ESCAPES[character] + (rest[0] if rest else "")
             if len(command) > 2 and (command in COMMANDS or command == "begin"):
@@ -212,6 +219,7 @@ def in_ascii(answer: str) -> tuple[str, list[int]]:
     return "".join(pieces) + "}" * bool(script), [*offsets, len(answer) - 1]
 
 
+@lru_cache(maxsize=1024)
 def _respell(character: str) -> tuple[str, str]:
     if character in _CHARACTERS:
         return _CHARACTERS[character], ""

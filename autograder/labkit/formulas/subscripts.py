@@ -1,6 +1,7 @@
 """The meaning of x_n, X_{nd}, w_{y_n}, X[n, :] and w[1:]."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from .syntax import NOTHING, Node, bare
 
 Meaning = Callable[[Node, Context], Term]
 _SIZE = "It is unclear how long this is. Give its size, as in I_D or 1_N."
-_WHICH = "This could be an entry of a vector or a row of a matrix. Name the matrix, as in Y_n."
+_AXIS = "This could pick a row or a column. Write X_{n,:} or X_{:,d}."
 _TURN = "This could be a row or a column. Write a row of X as x_n^T."
 _ORDER = "These subscripts could be in either order. Put them on the matrix: row, then column."
 
@@ -52,6 +53,8 @@ def subscripted(node: Node, context: Context, meaning: Meaning) -> Term:
         special = _special(base, items, context, meaning)
         if special:
             return special
+    if base.text == "eye" and len(items) == 1 and _classes(items[0], context):
+        return meaning(Node("call", "onehot", node.at, *items), context)
     if any(item.is_name("None") for item in items):
         term = meaning(base, context)
         if is_matrix(term) or len(items) != 2 or not any(map(_is_all, items)):
@@ -59,6 +62,10 @@ def subscripted(node: Node, context: Context, meaning: Meaning) -> Term:
         return column(term) if _is_all(items[0]) else transposed(column(term))
 
     term, order = _source(base, len(items), python, context, meaning)
+    if len(items) == 1 and len(order) == 2 and not python:
+        across = items[0].is_name("j", term.shape[order[1]].name.lower())  # P_k, X_d
+        if across and context.choices.usual(_AXIS, node.at):
+            order.reverse()
     if len(items) > len(order):
         count = ("no subscript", "one subscript", "two subscripts")[len(order)]
         raise Misfit(f"This is {describe(term.shape)}, which takes {count}.", node.at)
@@ -86,13 +93,15 @@ def _source(
     own = context.defined(name, context)
     symbol = vocabulary.symbols.get(name)
     rank = len(axes(own.shape)) if own else len(symbol.dims) if symbol else 0
+    if symbol and symbol.domain == "class" and not context.labels:
+        rank = 0  # nobody does arithmetic on a class label, so y_n is a row of the one-hot Y
     matrix, axis = vocabulary.slices.get(name, ("", 0))
     if not matrix and rank < count and name.islower():
         capital = name.upper()  # y_{nk} is an entry of Y
         matrix = (
             capital if capital in vocabulary.symbols or context.defined(capital, context) else ""
         )
-    if matrix and (rank < count or context.choices.usual(_WHICH, base.at)):
+    if matrix and rank < count:
         if axis and count == 2 and context.choices.usual(_ORDER, base.at):
             axis = 0
         term = meaning(Node("name", matrix, base.at), context)
@@ -107,7 +116,8 @@ def _source(
 
 def _special(base: Node, items: list[Node], context: Context, meaning: Meaning) -> Term | None:
     """I_D, 1_N, the unit vector e_k and Kronecker's δ."""
-    size = as_dim(items[0], context)
+    square = items[0].kind == "product" and len(items[0].free) == 1 and base.text == "I"  # D×D
+    size = as_dim(items[0].kids[0].kids[0] if square else items[0], context)
     if size and size.name and (base.is_name("I") or base.text == "1"):
         return identity(size) if base.text == "I" else ones(size)
     if base.is_name("e") and len(items) == 1:
@@ -144,7 +154,7 @@ def position(
     fixed = as_dim(node, context)
     if python and fixed:
         return length(Dim(dim.name, dim.offset + fixed.offset) if _from_end(fixed) else fixed), 0
-    term = meaning(node, context)
+    term = meaning(node, replace(context, labels=True))
     if not term.is_scalar:
         raise Misfit(f"A subscript must be a number, not {describe(term.shape)}.", node.at)
     indices = [context.index(name) for name in node.free]
@@ -160,7 +170,7 @@ def comparable(sides: tuple[Node, ...], context: Context, meaning: Meaning) -> l
 
     def side(node: Node) -> Term:
         if not _is_index(node, context):
-            return meaning(node, context)
+            return meaning(node, replace(context, labels=True))
         index = index_for(node.text, node.at, context)
         if classes:
             claim(index, classes, node.at)

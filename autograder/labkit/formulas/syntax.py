@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .limits import MAX_DEPTH, TOO_DEEP, Unreadable
+from .spellings import DOTS
 from .tokens import Token
 
 
@@ -141,6 +142,9 @@ class _Builder:
         start, stop = (p if isinstance(p, Node) else NOTHING for p in (parts[0], parts[-1]))
         return Node("slice", "", parts[0].at, start, stop)
 
+    def span(self, parts: list[Any]) -> Node:
+        return Node("span", "", parts[1].at, parts[0], parts[2])
+
     def keyword(self, parts: list[Any]) -> Node:
         return Node("keyword", parts[0].text, parts[0].at, parts[2])
 
@@ -174,6 +178,9 @@ def parse(tokens: list[Token]) -> Node:
 
 
 def _complaint(previous: Token, token: Token) -> Unreadable:
+    for dots in (previous, token):
+        if dots.type == "DOTS":
+            return Unreadable(DOTS, dots.at)
     if token.type == "ACCENT":
         return Unreadable(r"An accent belongs on one letter, as in \tilde{w}_n.", token.at)
     if previous.type in ("POWER", "UNDER") and previous is not token:

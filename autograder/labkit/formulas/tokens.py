@@ -19,11 +19,13 @@ class Token:
 
 
 _PIECE = re.compile(
-    r"""(?P<space>[^\S\n]+|[$~`]|\\\s|\\(?:tag|label|hspace)\*?\{[^{}]*\}|\\(?:left|right)\.
+    r"""(?P<space>[^\S\n]+|[$~`]|\#\ [^\n]*
+          |\\\s|\\(?:tag|label|hspace)\*?\{[^{}]*\}|\\(?:left|right)\.
           |\.astype\(\w+\)|\.(?:float|double|item|flatten|ravel|squeeze)\(\))
       |(?P<line>\n)
       |\\(?P<environment>(?:begin|end)\s*\{[A-Za-z]+)\*?\}(?:(?<=array\})\{[lcr]+\})?
       |\\(?P<command>operatorname(?=\*)|[A-Za-z]+|.)(?:(?<=operatorname)\*)?
+      |(?P<choice>(?:np|numpy|torch)\.where)
       |(?P<module>(?:np|numpy|torch|math|scipy)\.(?:linalg\.|special\.)?)
       |(?P<number>(?:\d+\.\d+|\d+\.(?![.\w*^])|\d+|(?<![\w)\]}])\.\d+)(?:[eE]-?\d+)?)
       |\.(?P<method>T|t\(\)|(?:dot|sum|prod|mean|transpose|norm|pow|exp|log|sqrt)(?=\())
@@ -59,17 +61,23 @@ def tokenize(answer: str, aliases: Mapping[str, str]) -> list[Token]:
     for kind, meaning, at in _scan(text, aliases):
         if kind == "SPACE":
             spaced = True
+        elif kind == "PRIME" and tokens and _is_index_letter(tokens[-1], aliases):
+            tokens[-1].text += "'"  # k' is another index
         elif kind != "SIZE":
             tokens.append(Token(kind, meaning, offsets[at], spaced))
             spaced = False
+        if len(tokens) > MAX_TOKENS:
+            message = f"An answer may have at most {MAX_TOKENS} symbols. Leave out some steps."
+            raise Unreadable(message, offsets[at])
     tokens = _undress(_group_scripts(tokens, aliases))
-    if len(tokens) > MAX_TOKENS:
-        message = f"An answer may have at most {MAX_TOKENS} symbols. Leave out some steps."
-        raise Unreadable(message, tokens[MAX_TOKENS].at)
     for token in tokens:
         if token.type == "NAME":
             token.text = aliases.get(token.text, token.text)
     return tokens
+
+
+def _is_index_letter(token: Token, aliases: Mapping[str, str]) -> bool:
+    return token.type == "NAME" and token.text in set("cdijklmn") and token.text not in aliases
 
 
 def _scan(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str, int]]:
@@ -100,6 +108,8 @@ def _meaning(kind: str, piece: str) -> tuple[str, str]:
             return "SPACE", ""
         case "module":
             return "MODULE", ""
+        case "choice":
+            return "FUNCTION", "where"
         case "line":
             return "LINE", ""
         case "number":
@@ -123,13 +133,18 @@ def _words(
     word: str, at: int, aliases: Mapping[str, str], lowered: bool
 ) -> Iterator[tuple[str, str, int]]:
     """Split a run of letters: "Xw" is two names, and "ylog" a name and a function."""
-    known = WORDS.get(word) or KEYWORDS.get(word) or (len(word) > 2 and WORDS.get(word.lower()))
-    if word in aliases:
-        yield "NAME", word, at
-    elif known and not (lowered and len(word) == 2):
+    plain = word.lower() if len(word) > 2 and word not in WORDS and word not in KEYWORDS else word
+    known = WORDS.get(plain) or KEYWORDS.get(plain)
+    if known and word not in aliases and not (lowered and len(word) == 2):
         yield *known, at
+        return
+    parts = list(_INSIDE.finditer(word))
+    strangers = sum(letter not in aliases and letter.islower() for letter in word.rstrip("e"))
+    is_word = not lowered and 30 > len(parts) == len(word) > 2 and strangers > 1  # such as "scores"
+    if word in aliases or is_word:
+        yield "NAME", word, at
     else:
-        for part in _INSIDE.finditer(word):
+        for part in parts:
             yield *WORDS.get(part[0], ("NAME", part[0])), at + part.start()
 
 
@@ -148,12 +163,10 @@ def _group_scripts(tokens: list[Token], aliases: Mapping[str, str]) -> list[Toke
                 digits = first.text[0], first.text[1:]
                 tokens[i : i + 1] = [Token("NUMBER", text, first.at) for text in digits]
         elif token.type == "UNDER" and first.type == "NAME" and not second.spaced:
-            is_index = second.type == "NAME" and second.text in "ijklmndc"
-            if is_index and second.text not in aliases and third.type != "UNDER":
+            bounded = second.text == "=" and len(out) > 1 and out[-2].type == "BIG"
+            if _is_index_letter(second, aliases) and third.type != "UNDER":
                 span = 2
-            elif (second.text == "=" and len(out) > 1 and out[-2].type == "BIG") or (
-                second.type == "UNDER" and first.text in aliases
-            ):
+            elif bounded or (second.type == "UNDER" and first.text in aliases):
                 span = 3
         elif token.type == "POWER" and first.type == "NAME" and first.text in aliases:
             span = 3 if second.type == "UNDER" and third.type in ("NAME", "NUMBER") else 0
@@ -164,22 +177,8 @@ def _group_scripts(tokens: list[Token], aliases: Mapping[str, str]) -> list[Toke
     return out
 
 
-_ALONE = {
-    "NAME",
-    "SIGN",
-    "NUMBER",
-    "ONES",
-    "FUNCTION",
-    "BIG",
-    "NABLA",
-    "WHERE",
-    "BREAK",
-    "AND",
-    "FOR",
-    "IF",
-    "ELSE",
-    "COMMA",
-}
+_ALONE = {"NAME", "SIGN", "NUMBER", "ONES", "FUNCTION", "BIG", "NABLA", "COMMA"}
+_ALONE |= {"WHERE", "BREAK", "AND", "FOR", "IF", "ELSE"}
 
 
 def _undress(tokens: list[Token]) -> list[Token]:
@@ -194,6 +193,9 @@ def _undress(tokens: list[Token]) -> list[Token]:
             if len(out) > 1 and out[-2].text == "{" and out[-1].type in _ALONE and not argument:
                 token = out.pop()
                 token.spaced = out.pop().spaced
+        if token.type == "UNDER" and [t.type for t in out[-3:]] == ["ACCENT", "OPEN", "NAME"]:
+            accent = out.pop(-3).text  # \tilde{w_d}
+            out[-1].text = f"\\{accent}{{{out[-1].text}}}"
         if token.type == "SUFFIX":
             if out and out[-1].type == "NAME":
                 out[-1].text = f"\\{token.text}{{{out[-1].text}}}"

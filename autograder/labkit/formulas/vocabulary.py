@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from .frames import Term
 from .limits import Unreadable
+from .spellings import WORDS
 from .symbols import Dim, Symbol, parse_dim
 from .tokens import tokenize
 
-_RESERVED = ("e", "I", "T", "None")
+_RESERVED = ("e", "I", "T", "+")
 
 
 def canonical(spelling: str) -> str:
@@ -37,6 +38,8 @@ class Vocabulary:
         self.dimensions = list(dict.fromkeys(dim.name for dim in dims))
         self.zero_based = {s.dims[0] for s in symbols if s.first == 0 and s.dims}
         self.shorthands: dict[str, Term] = {}
+        for name in self.aliases.keys() & WORDS.keys():
+            raise ValueError(f"{name} is a function that every answer may use. Do not declare it.")
         if len(self.symbols) < len(symbols) or set(self.symbols) & {*self.dimensions, "e", "T"}:
             raise ValueError("Symbols need names of their own: no repeats, dimensions, e or T.")
 
@@ -46,7 +49,7 @@ class Vocabulary:
 
     def is_index(self, name: str) -> bool:
         known = name in self.aliases or name in self.dimensions or name in _RESERVED
-        return not known and (name.isalpha() or name == r"\ell")
+        return not known and (len(name.rstrip("'")) == 1 or name == r"\ell")
 
     def unknown(self, name: str, at: int) -> Unreadable:
         names = [*self.symbols, *(f"{letter}_i" for letter in self.slices), *self.dimensions]
