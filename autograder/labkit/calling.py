@@ -129,7 +129,7 @@ def _call(task: Task, answer: Any, inputs: dict[str, Any]) -> Outcome:
             value = hook(task.call)(answer, **given)
         elif task.is_function:
             positional = [item for name, item in given.items() if name not in task.keywords]
-            value = answer(*positional, **{name: given[name] for name in task.keywords})
+            value = answer(*positional, **{k: v for k, v in given.items() if k in task.keywords})
         else:
             value = answer
         changed = (name for name in inputs if _differs(inputs[name], given[name]))

@@ -85,6 +85,13 @@ class AtLeast:
         return unusable(actual) or Mismatch(f"It must reach at least {self.threshold:g}.")
 
 
+@dataclass(frozen=True)
+class SameFormula:
+    """Equal in value on random draws. `labkit.formulas` makes the question and judges by it."""
+
+    question: dict[str, Any]
+
+
 Comparison = Close | AtLeast
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from labkit import plain
 from labkit.calling import Outcome, Task
-from labkit.compare import AtLeast, Close, Comparison
+from labkit.compare import AtLeast, Close, Comparison, SameFormula
 
 FORMAT = 1
 PRACTICE_FILE = "practice.json"
@@ -26,7 +26,7 @@ class Part:
     share: float
     task: Task
     cases: list[Case]  # one for each of the task's inputs, smallest first
-    compare: Comparison
+    compare: Comparison | SameFormula
     hint: str = ""
     measure: str = ""  # source of `measure(output, **inputs, **held_out)`, run by the judge
     mistakes: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Exercise:
     hints: dict[str, str] = field(default_factory=dict)  # by the name of the mistake
 
 
-CLASSES = (Exercise, Part, Case, Task, Outcome, Close, AtLeast)
+CLASSES = (Exercise, Part, Case, Task, Outcome, Close, AtLeast, SameFormula)
 
 
 def dumps(exercises: dict[str, Exercise]) -> str:

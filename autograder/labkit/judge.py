@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from labkit.calling import Outcome, hook
-from labkit.compare import FLAWED, AtLeast, Close, Mismatch, unusable, wrong_shape
+from labkit.compare import FLAWED, AtLeast, Close, Mismatch, SameFormula, unusable, wrong_shape
 from labkit.frozen import Case, Exercise, Part
 from labkit.plain import Opaque, Tensor, as_array, to_plain, without_torch
 from labkit.report import Example, PartMark, Report, Verdict
@@ -21,6 +21,10 @@ def judge(exercise: Exercise, outcomes: list[list[Outcome]]) -> Report:
     stubs = {outcome.unfinished for outcome in outcomes[0]}
     if "" not in stubs:
         return _unfinished(exercise, min(stubs))
+    if isinstance(parts[0].compare, SameFormula):
+        from labkit.judge_formula import judge_formula  # keeps `import labkit` quick
+
+        return judge_formula(name, parts[0].compare, outcomes[0][0])
 
     seen = [observe(part, calls) for part, calls in zip(parts, outcomes, strict=True)]
     problems = [_problems(part, calls) for part, calls in zip(parts, seen, strict=True)]
@@ -90,6 +94,7 @@ def _problems(part: Part, outcomes: list[Outcome]) -> dict[int, Mismatch]:
 def _problem(part: Part, case: Case, outcome: Outcome) -> Mismatch | None:
     if outcome.error or outcome.unfinished:
         return Mismatch(outcome.error or f"`{outcome.unfinished}` raised NotImplementedError.")
+    assert not isinstance(part.compare, SameFormula)
     if problem := part.compare.mismatch(outcome.value, case.expected):
         return problem
     if outcome.changed:
