@@ -44,6 +44,10 @@ def is_locked(cell: Cell) -> bool:
     return not is_answer(cell) and bool(role(cell).get("grade") or role(cell).get("locked"))
 
 
+def is_blank(answer: Cell, stub: str) -> bool:
+    return answer["source"].split() in ([], stub.split())
+
+
 def is_experiment(cell: Cell) -> bool:
     """The whole cell is one `with experiment():` block, which shows and defines nothing marked."""
     if not is_code(cell) or "experiment()" not in cell["source"]:

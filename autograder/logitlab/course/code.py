@@ -3,8 +3,12 @@
 import ast
 import functools
 import symtable
+import threading
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,29 @@ def names(source: str) -> Names:
     return Names(frozenset(defined), frozenset(used))
 
 
+def functions(source: str) -> dict[str, frozenset[str]]:
+    """The functions and classes that a cell defines, each with the global names that it uses."""
+    definitions = (node for node in parse(source).body if isinstance(node, _DEFINITIONS))
+    return {node.name: names(ast.unparse(node)).used for node in definitions}
+
+
+def used_at_once(source: str) -> frozenset[str]:
+    """The names that a cell uses as it runs, rather than inside the functions that it defines."""
+    statements = [node for node in parse(source).body if not isinstance(node, _DEFINITIONS)]
+    return names(ast.unparse(ast.Module(statements, []))).used
+
+
+def only_definitions(source: str, avoiding: Collection[str] = ()) -> str:
+    """A cell's imports and definitions, and the assignments that use none of `avoiding`."""
+    kept = (
+        ast.unparse(node)
+        for node in parse(source).body
+        if isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
+        or (isinstance(node, ast.Assign) and names(ast.unparse(node)).used.isdisjoint(avoiding))
+    )
+    return "\n".join(kept)
+
+
 def without_magics(source: str) -> str:
     """The cell as plain Python."""
     if _tree(source) is not None:
@@ -66,6 +93,7 @@ def imported_modules(source: str) -> set[str]:
     return modules
 
 
+_PARSING = threading.RLock()  # in some Pythons, threads share the parser's depth counter
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # A student's "\d" or `x is 1` is no business of the instructor's terminal.
 warnings.filterwarnings("ignore", module="<cell>")
@@ -73,7 +101,8 @@ warnings.filterwarnings("ignore", module="<cell>")
 
 def _tree(source: str) -> ast.Module | None:
     try:
-        return ast.parse(source, "<cell>")
+        with _PARSING:
+            return ast.parse(source, "<cell>")
     except _UNPARSABLE:
         return None
 

@@ -2,6 +2,7 @@
 
 import difflib
 import glob
+import importlib.metadata
 import re
 import secrets
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from logitlab.errors import UserError
 
@@ -120,6 +121,16 @@ class Course:
         if not (seed := path.read_text(encoding="utf-8-sig").strip()):
             raise UserError(f"{path} is empty. Restore it, or delete it to get a new seed.")
         return seed
+
+
+def installed_courses() -> list[Path]:
+    """The copies of the course that came with the package: a checkout's own comes first."""
+    checkout = Path(__file__).resolve().parents[3]
+    files = importlib.metadata.files("logitlab") or []
+    shared = [
+        Path(str(file.locate())).resolve().parent for file in files if file.name == CONFIG_FILE
+    ]
+    return [folder for folder in (checkout, *shared) if (folder / CHECKS).is_dir()]
 
 
 def _names_matching(pattern: Path) -> list[str]:

@@ -30,22 +30,11 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Answer:
-    """One cell that the student fills in."""
-
-    notebook: str
-    grade_id: str
-    digest: str
-    blank: bool
-
-
-@dataclass(frozen=True)
 class Result:
     student: str
     status: str
     cause: str = ""
     marks: list[Mark] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)  # worded for student and instructor alike
     incidents: list[str] = field(default_factory=list)  # hangs, crashes and limits, likewise
     graded_from: dict[str, str] = field(default_factory=dict)  # digests of what it depends on
@@ -66,7 +55,7 @@ def read_result(folder: Path) -> Result | None:
     if not path.is_file():
         return None
     try:
-        result = plain.loads(path.read_bytes(), (Result, Mark, Answer, *report.CLASSES))
+        result = plain.loads(path.read_bytes(), (Result, Mark, *report.CLASSES))
     except (ValueError, TypeError, KeyError):
         return None  # graded again, as if it were new
     if not isinstance(result, Result):

@@ -1,0 +1,140 @@
+"""Finding solutions, hidden tests and the secret seed in what students would receive."""
+
+import difflib
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from logitlab.course import cells
+from logitlab.course.cells import Cell, Notebook
+from logitlab.course.layout import Course
+from logitlab.course.master import read_notebook
+
+# Shorter text than this, once squeezed, turns up by chance.
+TELLING_LINE = 30
+TELLING_REGION = 14
+
+_SETTINGS = {
+    "SOLUTION": ("ClearSolutions", "solution"),
+    "HIDDEN TESTS": ("ClearHiddenTests", "test"),
+    "MARK SCHEME": ("ClearMarkScheme", "mark_scheme"),
+}
+
+
+@dataclass(frozen=True)
+class Secret:
+    text: str  # squeezed
+    origin: str
+
+
+def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path) -> list[str]:
+    """`released` is a student's notebook, and `folder` has the files that go with it."""
+    delimiters = _delimiters(course)
+    problems = [
+        f"{_label(cell, number)} of {path.name}: {problem}"
+        for path in course.masters(assignment)
+        for number, cell in enumerate(read_notebook(path)["cells"], 1)
+        for problem in _bad_delimiters(cell["source"], delimiters)
+    ]
+    secrets = list(_secrets(course, assignment, delimiters))
+    places = [
+        (_label(cell, number), f"{cell['source']}\n{cell['metadata']}")
+        for number, cell in enumerate(released["cells"], 1)
+    ]
+    places += [("the notebook's metadata", str(released["metadata"])), *_file_texts(folder)]
+    for place, text in places:
+        squeezed = _squeeze(text)
+        origins = dict.fromkeys(secret.origin for secret in secrets if secret.text in squeezed)
+        problems += [f"{place} holds {origin}" for origin in origins]
+    return problems
+
+
+def _delimiters(course: Course) -> list[tuple[str, str]]:
+    pairs = []
+    for noun, (section, word) in _SETTINGS.items():
+        settings = course.config[section]
+        begin = settings.get(f"begin_{word}_delimeter", f"BEGIN {noun}")  # nbgrader's spelling
+        pairs.append((begin, settings.get(f"end_{word}_delimeter", f"END {noun}")))
+    return pairs
+
+
+def _bad_delimiters(source: str, delimiters: list[tuple[str, str]]) -> Iterator[str]:
+    for begin, end in delimiters:
+        if source.count(end) > source.count(begin):
+            yield f"{end!r} has no {begin!r} before it"
+    exact = [delimiter for pair in delimiters for delimiter in pair]
+    for line in source.splitlines():
+        if not any(delimiter in line for delimiter in exact) and _resembles_delimiter(line):
+            yield f"{line.strip()!r} looks like a mistyped delimiter, so nothing would be hidden"
+
+
+def _resembles_delimiter(line: str) -> bool:
+    if not re.match(r"\s*(#|=|<!--|[A-Z]+[ _-][A-Z _-]+$)", line):
+        return False
+    letters = re.sub(r"[^A-Z]", "", line.upper())
+    for noun in ("SOLUTION", "HIDDENTESTS", "MARKSCHEME"):
+        for verb in ("BEGIN", "START", "END"):
+            # The verb must be there too: "## Solution" and "# The solution" are only headings.
+            opening = set(verb) & set(letters[: len(verb)])
+            similar = difflib.SequenceMatcher(None, letters, verb + noun).ratio()
+            if len(opening) >= len(verb) - 1 and similar >= 0.8:
+                return True
+    return False
+
+
+def _secrets(course: Course, own: str, delimiters: list[tuple[str, str]]) -> Iterator[Secret]:
+    """Every assignment's secrets: one handout must not give away another's answers either."""
+    yield Secret(_squeeze(course.secret_seed()), "the secret seed")
+    yield Secret("logitlab.declare", "hidden checks")
+    yield Secret("cells_above", "an answer key")
+    for assignment in course.assignments():
+        for path in course.masters(assignment):
+            for number, cell in enumerate(read_notebook(path)["cells"], 1):
+                kind = "the solution" if cells.is_answer(cell) else "the hidden text"
+                origin = f"{kind} in {_label(cell, number)}"
+                origin += "" if assignment == own else f" of {assignment}"
+                for region in _regions(cell, delimiters):
+                    yield from (Secret(text, origin) for text in _telling(region, cell))
+
+
+def _regions(cell: Cell, delimiters: list[tuple[str, str]]) -> list[str]:
+    regions = [
+        region
+        for begin, end in delimiters
+        for region in re.findall(
+            rf"{re.escape(begin)}[^\n]*\n(.*?)[^\n]*{re.escape(end)}", cell["source"], re.DOTALL
+        )
+    ]
+    return regions or ([cell["source"]] if cells.is_answer(cell) else [])
+
+
+def _telling(region: str, cell: Cell) -> list[str]:
+    lines = region.splitlines()
+    if cells.is_code(cell):
+        lines = [line for line in lines if not re.match(r"\s*(#|import |from |def )", line)]
+    bare = [_squeeze(line.partition("  # ")[0]) for line in lines]
+    whole = [text for text in ("".join(bare), _squeeze(region)) if len(text) >= TELLING_REGION]
+    return whole + [line for line in bare if len(line) >= TELLING_LINE]
+
+
+def _squeeze(text: str) -> str:
+    """Without the layout and quoting that differ between a script, a notebook and a page."""
+    return re.sub(r"""\\n|</?span[^>]*>|[\s\\"',\0]""", "", text)
+
+
+def _file_texts(folder: Path) -> Iterator[tuple[str, str]]:
+    for path in sorted(folder.rglob("*")):
+        place = f"the file {path.relative_to(folder).as_posix()}"
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                yield from (
+                    (place, archive.read(n).decode(errors="ignore")) for n in archive.namelist()
+                )
+        elif path.is_file():
+            yield place, path.read_text(encoding="utf-8", errors="ignore")
+
+
+def _label(cell: Cell, number: int) -> str:
+    return f"cell {number} ({cells.grade_id(cell)})" if cells.grade_id(cell) else f"cell {number}"
