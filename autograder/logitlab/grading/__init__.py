@@ -1,0 +1,1 @@
+"""Grading: marking exercises, scoring cells, and recording a class."""

@@ -1,0 +1,173 @@
+"""`logitlab grade`: find what is new or changed, grade it, and record it."""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, as_completed
+from dataclasses import dataclass, field, replace
+
+from logitlab.course import submission
+from logitlab.course.layout import Course
+from logitlab.course.master import require_torch_if_used
+from logitlab.course.results import Result, Status, read_result
+from logitlab.grading.one import OpenSitting, grade_one, working_files
+from logitlab.grading.plan import Plan, basis, make_plan
+from logitlab.grading.pool import Pool, open_pool
+from logitlab.grading.staging import CellId, Staged, stage
+from logitlab.running.threads import available_cores
+
+SECONDS_BETWEEN_SAVES = 2.0
+BATCH = 200
+Scores = dict[CellId, float | None]
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None  # one a core
+    force: bool = False
+    figures: bool = False
+    confined: bool = True
+    fork: bool = True
+    students: frozenset[str] = frozenset()  # empty means everyone
+
+
+@dataclass(frozen=True)
+class Move:
+    """An automatic score that a regrade changed."""
+
+    student: str
+    cells: dict[str, tuple[float | None, float | None]]
+    because: list[str]
+
+
+@dataclass
+class Summary:
+    results: dict[str, Result] = field(default_factory=dict)  # the whole class
+    graded: list[str] = field(default_factory=list)  # in this run
+    moves: list[Move] = field(default_factory=list)
+
+
+def grade_class(
+    course: Course,
+    assignment: str,
+    options: Options,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    require_torch_if_used(course, assignment)
+    return _Run(course, assignment, options, on_progress).finish()
+
+
+class _Run:
+    def __init__(
+        self,
+        course: Course,
+        assignment: str,
+        options: Options,
+        on_progress: Callable[[int, int], None],
+    ) -> None:
+        self.course, self.assignment, self.options = course, assignment, options
+        self.on_progress = on_progress
+        self.basis = basis(course, assignment)
+        self.summary = Summary()
+        self.stack = contextlib.ExitStack()
+        self.pending: dict[str, Future[Staged]] = {}
+        everyone = course.students(assignment)
+        self.students = [s for s in everyone if not options.students or s in options.students]
+        self.earlier = {
+            student: result
+            for student in self.students
+            if (result := read_result(course.folder("autograded", assignment, student)))
+        }
+
+    def finish(self) -> Summary:
+        with self.stack:
+            for student in self.students:
+                if self.options.force or self._out_of_date(student):
+                    self._start(student)
+            # nbgrader takes a second to import, so the workers are set going first.
+            from logitlab.course.gradebook import open_gradebook, record_master
+            from logitlab.grading.record import auto_scores, record
+
+            gradebook = self.stack.enter_context(open_gradebook(self.course))
+            recorded = auto_scores(gradebook, self.assignment)
+            for student, result in self.earlier.items():
+                lost = result.status == Status.GRADED and recorded.get(student, {}) != _scores(
+                    result
+                )
+                if lost and student not in self.pending:
+                    self._start(student)
+            self.summary.results = dict(self.earlier)
+            if self.pending:
+                record_master(self.course, gradebook, self.assignment, self.plan.templates)
+            for batch in self._batches():
+                if readable := [s for s in batch if s.result.status == Status.GRADED]:
+                    record(self.course, gradebook, self.assignment, readable)
+                for staged in batch:
+                    staged.publish()
+                    self._note(staged.result, recorded.get(staged.result.student))
+        return self.summary
+
+    @functools.cached_property
+    def pool(self) -> Pool:
+        options = self.options
+        jobs = min(options.jobs or available_cores(), len(self.students))
+        pool = open_pool(self.course, self.assignment, jobs, options.confined, options.fork)
+        return self.stack.enter_context(pool)
+
+    @functools.cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.course, self.assignment, self.options.figures)
+
+    def _graded_from(self, student: str) -> dict[str, str]:
+        return self.basis | {"submission": submission.digest(self.course, self.assignment, student)}
+
+    def _out_of_date(self, student: str) -> bool:
+        if (earlier := self.earlier.get(student)) is None:
+            return True
+        return earlier.graded_from != self._graded_from(student) or self.options.figures
+
+    def _start(self, student: str) -> None:
+        pool = self.pool  # first, so that it warms up while the plan is made
+        self.pending[student] = pool.submit(functools.partial(self._grade, self.plan, student))
+
+    def _grade(self, plan: Plan, student: str, open_sitting: OpenSitting) -> Staged:
+        course = self.course
+        folder = course.folder("submitted", self.assignment, student)
+        graded_from = self._graded_from(student)
+        graded = grade_one(plan, student, folder, course.ignored, open_sitting)
+        graded = replace(graded, result=replace(graded.result, graded_from=graded_from))
+        files = working_files(plan, folder, course.ignored) if graded.notebooks else {}
+        target = course.folder("autograded", self.assignment, student)
+        return stage(graded, plan.templates, files, target)
+
+    def _batches(self) -> Iterator[list[Staged]]:
+        batch, saved, total = [], time.monotonic(), len(self.pending)
+        self.on_progress(0, total)
+        for done, future in enumerate(as_completed(self.pending.values()), 1):
+            batch.append(future.result())
+            self.on_progress(done, total)
+            overdue = time.monotonic() - saved > SECONDS_BETWEEN_SAVES
+            if overdue or len(batch) == BATCH or done == total:
+                yield batch
+                batch, saved = [], time.monotonic()
+
+    def _note(self, result: Result, before: Scores | None) -> None:
+        student, after = result.student, _scores(result)
+        self.summary.results[student] = result
+        self.summary.graded.append(student)
+        if before is None or result.status != Status.GRADED:
+            return
+        moved = {
+            cell[1]: (before.get(cell), after.get(cell))
+            for cell in before | after
+            if (before.get(cell) or 0) != (after.get(cell) or 0)
+        }
+        if moved:
+            old = self.earlier[student].graded_from if student in self.earlier else {"grader": ""}
+            because = [part for part in old if old[part] != result.graded_from.get(part)]
+            self.summary.moves.append(Move(student, moved, because))
+
+
+def _scores(result: Result) -> Scores:
+    return {(mark.notebook, mark.grade_id): mark.score for mark in result.marks}

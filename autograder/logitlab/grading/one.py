@@ -1,0 +1,108 @@
+"""Grading one submission: rebuild it, run it, mark it. Nothing here writes to the course."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labkit.calling import Outcome
+from labkit.frozen import PRACTICE_FILE
+from labkit.render import as_bundle
+from labkit.report import Report
+from logitlab.course import cells
+from logitlab.course.cells import Cell, Notebook
+from logitlab.course.master import TEST_SUFFIX
+from logitlab.course.repair import Unreadable, rebuild
+from logitlab.course.results import Mark, Result, Status
+from logitlab.files import regular_files
+from logitlab.grading.marking import Interrupted, Marking, points_earned
+from logitlab.grading.plan import Plan
+from logitlab.grading.scores import score_of
+from logitlab.running import outputs
+from logitlab.running.messages import MB, Sit
+from logitlab.running.notebook import NotebookRun
+from logitlab.running.sitting import Sitting, Stopped
+
+OpenSitting = Callable[[Mapping[str, Path]], Sitting]
+MAX_HANDED_IN = 1024 * MB
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    notebooks: dict[str, Notebook]  # with their outputs
+
+
+def grade_one(
+    plan: Plan, student: str, folder: Path, ignored: list[str], open_sitting: OpenSitting
+) -> Graded:
+    try:
+        files = working_files(plan, folder, ignored)
+        rebuilt = rebuild(folder, plan.templates)
+    except (Unreadable, OSError) as error:
+        return Graded(Result(student, Status.UNREADABLE, str(error)), {})
+    result = Result(student, Status.GRADED, repairs=list(rebuilt.repairs))
+    for name, notebook in rebuilt.notebooks.items():
+        with contextlib.closing(open_sitting(files)) as sitting:
+            reports = _run(plan, notebook["cells"], sitting, result)
+        stubs = {cells.grade_id(cell): cell["source"] for cell in plan.templates[name]["cells"]}
+        for cell in notebook["cells"]:
+            if cells.is_test(cell) or cells.is_marked_by_hand(cell):
+                result.marks.append(_mark(plan, name, cell, stubs, reports))
+    return Graded(result, rebuilt.notebooks)
+
+
+def working_files(plan: Plan, folder: Path, ignored: list[str]) -> dict[str, Path]:
+    """What lies beside the notebook as it runs. The installed labkit is used, not a student's."""
+    ours = ["labkit", PRACTICE_FILE] if plan.key else []
+    theirs = regular_files(folder, [*ignored, "*.ipynb", *ours])
+    if sum(path.stat().st_size for path in theirs.values()) > MAX_HANDED_IN:
+        raise Unreadable(f"The files beside the notebook come to over {MAX_HANDED_IN // MB} MB.")
+    taken = {parent.as_posix() for name in plan.side_files for parent in Path(name).parents}
+    return {
+        name: path
+        for name, path in theirs.items()
+        if name not in taken
+        and not any(p.as_posix() in plan.side_files for p in Path(name).parents)
+    } | plan.side_files
+
+
+def _run(plan: Plan, notebook: list[Cell], sitting: Sitting, result: Result) -> dict[str, Report]:
+    tests = {name + TEST_SUFFIX: name for name in plan.key}
+    run = NotebookRun(sitting, notebook, plan.limits, tests)
+    run.run(plan.figures)
+    marking = Marking(functools.partial(_sit, plan, sitting))
+    later = [name for test, name in tests.items() if run.changes_after_test(test, name)]
+    reports = marking.mark(list(plan.key.values()), later)
+    result.incidents.extend(run.incidents + marking.incidents)
+    result.repairs.extend(marking.repairs)
+    return {test: reports[name] for test, name in tests.items()}
+
+
+def _sit(plan: Plan, sitting: Sitting, request: Sit) -> tuple[list[Outcome], list[str]]:
+    def read(reply: Any) -> tuple[list[Outcome], list[str]]:
+        outcomes, called = reply
+        if [type(outcome) for outcome in outcomes] != [Outcome] * len(request.task.inputs):
+            raise ValueError("not one outcome for each input")
+        return outcomes, [name for name in request.replace if name in called]
+
+    try:
+        return sitting.ask(request, plan.limits.of(request.task.name), read)
+    except Stopped as stop:
+        raise Interrupted(str(stop)) from stop
+
+
+def _mark(
+    plan: Plan, notebook: str, cell: Cell, stubs: dict[str, str], reports: dict[str, Report]
+) -> Mark:
+    grade_id, points = cells.grade_id(cell), cells.points(cell)
+    if cells.is_marked_by_hand(cell):
+        blank = cells.is_answer(cell) and cells.is_blank(cell, stubs[grade_id])
+        return Mark(notebook, grade_id, points, 0.0 if blank else None, by_hand=True)
+    if (report := reports.get(grade_id)) is None:
+        return Mark(notebook, grade_id, points, score_of(cell["outputs"], points))
+    score = points_earned(plan.key[report.exercise], report)
+    cell["outputs"] = [outputs.shown(as_bundle(report)), outputs.result(repr(score))]
+    return Mark(notebook, grade_id, points, score, report=report)

@@ -1,0 +1,1 @@
+"""Running student code: warm workers, limits and confinement."""

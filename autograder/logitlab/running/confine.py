@@ -1,0 +1,112 @@
+"""Shutting a Linux process in: Landlock for files and signals, seccomp for what it leaves open."""
+
+import contextlib
+import ctypes
+import errno
+import fcntl
+import functools
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+import py_landlock
+import pyseccomp
+from py_landlock import AccessFs
+
+_READ_FILE = AccessFs.READ_FILE | AccessFs.EXECUTE
+_DEVICES = AccessFs.MAKE_BLOCK | AccessFs.MAKE_CHAR | AccessFs.IOCTL_DEV
+_SIGNALS_SCOPED = 6  # the Landlock version from which signals stay inside
+_CLONE_NEWUSER, _CLONE_NEWNS = 0x10000000, 0x00020000
+_CAPABILITIES_V3 = 0x20080522
+_FIOSETOWN, _SIOCSPGRP, _F_SETOWN_EX = 0x8901, 0x8902, 15
+
+_REFUSED = """
+    socket connect bind
+    setsid setpgid
+    ptrace process_vm_readv process_vm_writev pidfd_getfd
+    shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop semctl mq_open mq_unlink
+    add_key request_key keyctl
+    io_uring_setup bpf perf_event_open userfaultfd memfd_create inotify_add_watch fanotify_init
+    unshare setns mount umount2 open_by_handle_at truncate fallocate ioprio_set syslog
+"""
+# Landlock lets these through on any file. `shutil.copy` needs them to seem to work.
+_IGNORED = """
+    chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes utimensat futimesat
+    setxattr lsetxattr fsetxattr setxattrat removexattr lremovexattr fremovexattr removexattrat
+"""
+_SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
+_ON_A_PROCESS = "prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
+# Calls that older releases of libseccomp do not know by name. Their numbers are universal.
+_NUMBERS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466}
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+@functools.cache
+def prepare() -> Any:
+    """Build the seccomp filter. This raises where the system offers no Landlock."""
+    refuse, ignore = pyseccomp.ERRNO(errno.EPERM), pyseccomp.ERRNO(0)
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+
+    def add(action: int, calls: str, *conditions: tuple[int, ...]) -> None:
+        for call in calls.split():
+            rules.add_rule(
+                action, _NUMBERS.get(call, call), *(pyseccomp.Arg(*c) for c in conditions)
+            )
+
+    masked, low_bits = pyseccomp.MASKED_EQ, 0xFFFFFFFF
+    add(refuse, _REFUSED)
+    add(ignore, _IGNORED)
+    add(refuse, _ON_A_PROCESS, (0, pyseccomp.NE, 0))
+    add(ignore, "setpriority")
+    for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # these could be sent to any socket's path
+        add(refuse, "socketpair", (1, masked, 0xF, kind))
+    # Early versions of Landlock let a file be truncated by opening it for reading.
+    add(pyseccomp.ERRNO(errno.ENOSYS), "openat2")
+    for call, flags in (("open", 1), ("openat", 2)):
+        for mode in (os.O_RDONLY, os.O_ACCMODE):
+            add(refuse, call, (flags, masked, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC))
+    if py_landlock.get_abi_version() < _SIGNALS_SCOPED:
+        add(ignore, _SIGNALLING)
+        for call, command in (
+            ("fcntl", fcntl.F_SETOWN),
+            ("fcntl", _F_SETOWN_EX),
+            ("ioctl", _FIOSETOWN),
+            ("ioctl", _SIOCSPGRP),
+        ):
+            add(refuse, call, (1, masked, low_bits, command))
+    return rules
+
+
+def enter(readable: list[str], scratch: str) -> None:
+    """From here on, this process and its children read `readable` and write `scratch` only."""
+    writable = [scratch, "/dev/shm"] if _own_shared_memory() else [scratch]
+    landlock = py_landlock.Landlock(strict=False)
+    for path in (*readable, f"/proc/{os.getpid()}"):
+        listing = AccessFs.READ_DIR if Path(path).is_dir() else AccessFs(0)
+        landlock.add_path_rule(path, access=_READ_FILE | listing)
+    landlock.add_path_rule(*writable, access=~_DEVICES)
+    landlock.add_path_rule(os.devnull, "/dev/zero", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+    landlock.apply()
+    _drop_capabilities()
+    prepare().load()
+
+
+def _own_shared_memory() -> bool:
+    """`multiprocessing` keeps its locks in /dev/shm, which must not be shared between students."""
+    user, group = os.geteuid(), os.getegid()
+    if _libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS) != 0:
+        return False
+    with contextlib.suppress(OSError):
+        Path("/proc/self/setgroups").write_bytes(b"deny")
+        Path("/proc/self/uid_map").write_bytes(b"%d %d 1" % (user, user))
+        Path("/proc/self/gid_map").write_bytes(b"%d %d 1" % (group, group))
+        return bool(_libc.mount(b"tmpfs", b"/dev/shm", b"tmpfs", 0, b"size=256m") == 0)
+    return False
+
+
+def _drop_capabilities() -> None:
+    header = (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0)
+    if _libc.capset(header, (ctypes.c_uint32 * 6)()) != 0:
+        raise OSError(ctypes.get_errno(), "cannot drop capabilities")

@@ -1,0 +1,146 @@
+"""Running a notebook's cells so that a hang or a crash costs only the cell where it happens."""
+
+import dataclasses
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from logitlab.course import cells, code
+from logitlab.course.cells import Cell
+from logitlab.running import outputs
+from logitlab.running.limits import AssignmentLimits
+from logitlab.running.messages import MB, Limits, Remember, RunCell
+from logitlab.running.sitting import Sitting, Stopped
+
+SKIPPED = "Not run while grading: no mark depends on it. `logitlab grade --figures` runs it.\n"
+SHORT_SHARE = 0.1  # of the time limit, for code that calls what has already hung
+HANGS_IN_FULL = 3  # after so many, every cell that carries no marks gets the short limit
+MAX_INCIDENTS = 20  # after so many, such cells are not run
+OUTPUT_CELLS = 10  # a notebook keeps as much output as so many cells may have
+
+
+@dataclass
+class NotebookRun:
+    sitting: Sitting
+    notebook: list[Cell]
+    limits: AssignmentLimits
+    declared_tests: dict[str, str]  # exercises by the id of their test cell
+    incidents: list[str] = field(default_factory=list)
+    _hung: list[Cell] = field(default_factory=list)
+    _finished_tests: list[Cell] = field(default_factory=list)
+
+    def run(self, figures: bool) -> None:
+        """Fill in the cells' outputs. Declared exercises are marked afterwards."""
+        skipped = set() if figures else self._idle_experiments()
+        room = OUTPUT_CELLS * self.limits.usual.output_mb * MB
+        for index, cell in enumerate(self.notebook):
+            if not cells.is_code(cell) or not cell["source"].strip():
+                continue
+            if exercise := self.declared_tests.get(cells.grade_id(cell)):
+                self._remember(exercise)
+            elif index in skipped:
+                cell["outputs"] = [outputs.printed(SKIPPED)]
+            elif cells.grade_id(cell) or len(self.incidents) < MAX_INCIDENTS:
+                produced = self._run_cell(cell, index + 1)
+                room -= len(str(produced))
+                cell["outputs"] = produced if room > 0 or cells.is_test(cell) else []
+
+    def changes_after_test(self, test_id: str, exercise: str) -> bool:
+        """Whether the exercise, or anything that it uses, is defined further down."""
+        position = next(
+            i for i, cell in enumerate(self.notebook) if cells.grade_id(cell) == test_id
+        )
+        below = [c for c in self.notebook[position:] if cells.is_code(c) and not cells.is_locked(c)]
+        defined = {
+            name
+            for cell in below
+            if not cells.is_experiment(cell)
+            for name in code.names(cell["source"]).defined
+        }
+        return not defined.isdisjoint(self._reach([exercise]))
+
+    def _remember(self, exercise: str) -> None:
+        try:
+            self.sitting.ask(Remember(exercise), self.limits.usual, lambda reply: None)
+        except Stopped as stop:  # by something that an earlier cell left running
+            self.incidents.append(f"Code above the check of {exercise} {stop}.")
+
+    def _run_cell(self, cell: Cell, number: int) -> list[outputs.Output]:
+        limits = self.limits.of(cells.grade_id(cell))
+        limits = _short(limits) if self._expected_to_hang(cell) else limits
+        try:
+            produced = self.sitting.ask(RunCell(cell["source"]), limits, outputs.read_outputs)
+        except Stopped as stop:
+            name = f" ({cells.grade_id(cell)})" if cells.grade_id(cell) else ""
+            self.incidents.append(f"Cell {number}{name} {stop}. Grading went on without it.")
+            self._hung += [cell] * stop.timed_out
+            self._salvage(cell, _short(limits))
+            return [outputs.error("Stopped", f"This cell {stop}.")]
+        self._finished_tests += [cell] * cells.is_test(cell)
+        return produced
+
+    def _salvage(self, cell: Cell, limits: Limits) -> None:
+        """A right function is still right when the line below it hangs."""
+        every_name = code.names(cell["source"]).used
+        attempts = (code.only_definitions(cell["source"], a) for a in (self._functions, every_name))
+        for source in dict.fromkeys(attempts):
+            try:
+                return self.sitting.ask(RunCell(source), limits, lambda reply: None)
+            except Stopped:
+                continue
+        return None
+
+    def _expected_to_hang(self, cell: Cell) -> bool:
+        if not self._hung:
+            return False
+        if not cells.is_test(cell):
+            often = len(self._hung) >= HANGS_IN_FULL and not cells.grade_id(cell)
+            return often or bool(self._calls([cell]) & self._calls(self._hung))
+        # A student's own endless experiment says nothing about how long a test will take.
+        suspects = self._calls(filter(cells.is_test, self._hung)) - self._calls(
+            self._finished_tests
+        )
+        return bool(self._calls([cell]) & suspects)
+
+    def _calls(self, some: Iterable[Cell]) -> set[str]:
+        """The notebook's own functions that running these cells may call."""
+        used = [name for cell in some for name in code.used_at_once(cell["source"])]
+        return self._reach(used) & self._functions.keys()
+
+    def _reach(self, names: Collection[str]) -> set[str]:
+        reached, pending = set(names), list(names)
+        while pending:
+            new = self._functions.get(pending.pop(), set()) - reached
+            reached |= new
+            pending += new
+        return reached
+
+    @cached_property
+    def _functions(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for cell in filter(cells.is_code, self.notebook):
+            for name, used in code.functions(cell["source"]).items():
+                found.setdefault(name, set()).update(used)
+        return found
+
+    def _idle_experiments(self) -> set[int]:
+        """The experiments that define nothing which a later cell uses."""
+        idle, needed = set(), set[str]()
+        for index, cell in reversed(list(enumerate(self.notebook))):
+            if not cells.is_code(cell):
+                continue
+            names = code.names(cell["source"])
+            if (
+                cells.is_experiment(cell)
+                and not cells.is_answer(cell)
+                and needed.isdisjoint(names.defined)
+            ):
+                idle.add(index)
+            else:
+                needed |= names.used
+        return idle
+
+
+def _short(limits: Limits) -> Limits:
+    seconds = max(limits.seconds * SHORT_SHARE, min(limits.seconds, 0.5))
+    return dataclasses.replace(limits, seconds=seconds)
