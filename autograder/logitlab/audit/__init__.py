@@ -1,0 +1,1 @@
+"""`logitlab audit`: proof that hidden checks pass right answers and fail wrong ones."""
