@@ -1,0 +1,5 @@
+"""The course's data sets. CREDITS.md says where each comes from. Nothing is downloaded."""
+
+from labkit.datasets.iris import IRIS_FEATURES, IRIS_SPECIES, load_iris
+
+__all__ = ["IRIS_FEATURES", "IRIS_SPECIES", "load_iris"]
