@@ -90,6 +90,8 @@ def test_wrong_answers_are_diagnosed(question, answer, mistake, words):
         ("gradient", 'print(▸"w")', "no meaning"),
         ("slope", r"e^t▸/(1+e^t)(1+e^t)", "below this /"),
         ("slope", "e^t\n▸e^t", "Start this line with ="),
+        ("gradient", r"\sum_n (▸\sigma_n - y_n) x_n", "needs an argument"),
+        ("gradient", r"X^T (▸\sigma - y)", "needs an argument"),
         ("slope", "e^t ▸> 0", "not an inequality"),
         ("slope", "▸squash(t)", "squash is not a symbol"),
         ("slope", "t + ▸()", "not a number"),

@@ -10,7 +10,7 @@ from .tokens import Token
 _JOINS_LINES = {"SIGN", "TIMES", "RELATION"}
 _OPEN_SUM = re.compile(r"Σ(?:[_^](?:\{[^{}]*\}|.)){0,2}$")
 _NEW_LINE = r"Start this line with = if it is a new step, or with \cdot if it is another factor."
-_SEPARATORS = {"BREAK", "WHERE", "COMMA", "ROW", "LINE", "AND"}
+_SEPARATORS = {"BREAK", "WHERE", "COMMA", "ROW", "LINE", "AND", "FOR"}
 
 
 @dataclass
@@ -38,10 +38,10 @@ def split(tokens: list[Token]) -> list[Statement]:
     for separator, piece in _pieces(tokens):
         current = statements[-1]
         if current.sides[0] and _starts_statement(separator, piece, current):
-            aside = any(t.type == "WHERE" for t in separator) or (
+            aside = any(t.type in ("WHERE", "FOR") for t in separator) or (
                 current.aside and not any(t.type == "BREAK" for t in separator)
             )
-            statements.append(Statement(aside=aside))
+            statements.append(Statement(aside=aside or _recalls_function(piece)))
         elif current.sides[-1] and piece[0].type != "EQUALS":
             current.sides[-1] += _between(separator, current.sides[-1], piece)
         sides = statements[-1].sides
@@ -57,7 +57,22 @@ def split(tokens: list[Token]) -> list[Statement]:
         last[-1].append(Token("BAD", "Something is missing after this =.", tokens[-1].at))
     for statement in statements:
         statement.sides = [_without_space(side) for side in statement.sides if side]
-    return [statement for statement in statements if statement.sides]
+    return [s for i, s in enumerate(statements) if s.sides and not (i and _gives_range(s))]
+
+
+def _recalls_function(piece: list[Token]) -> bool:
+    """As in "..., σ(z) = 1/(1 + e^-z)"."""
+    return [token.type for token in piece[:5]] == ["FUNCTION", "OPEN", "NAME", "CLOSE", "EQUALS"]
+
+
+def _gives_range(statement: Statement) -> bool:
+    """As in "..., k = 1, ..., K", which says nothing that the shapes do not."""
+    last = statement.sides[-1]
+    return (
+        bool(statement.subject)
+        and last[0].type == "NUMBER"
+        and any(t.type == "DOTS" for t in last[1:3])
+    )
 
 
 def _without_space(side: list[Token]) -> list[Token]:
@@ -89,7 +104,7 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
 
 
 def _starts_statement(separator: list[Token], piece: list[Token], current: Statement) -> bool:
-    if any(token.type in ("BREAK", "WHERE") for token in separator):
+    if any(token.type in ("BREAK", "WHERE", "FOR") for token in separator):
         return True
     unfinished = not current.sides[-1] or current.sides[-1][-1].type in _JOINS_LINES
     continues = piece[0].type in _JOINS_LINES or piece[0].type == "EQUALS"

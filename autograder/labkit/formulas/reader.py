@@ -40,7 +40,7 @@ class Reader:
     def __init__(
         self, answer: str, vocabulary: Vocabulary, budget: Budget, solves: str = ""
     ) -> None:
-        self.vocabulary, self.budget = vocabulary, budget
+        self.vocabulary, self.budget, self.solves = vocabulary, budget, solves
         tokens = tokenize(answer, vocabulary.aliases)
         self.statements = split(tokens)
         self.numpy_products = any(t.text in ("@", "dot") for t in tokens)
@@ -65,7 +65,9 @@ class Reader:
     def result(self) -> Statement:
         """The statement whose last side is the answer."""
         main = [s for s in self.statements if not s.aside]
-        return ([s for s in main if s.subject not in self.definitions] or main)[-1]
+        solved = f"{{{self.solves}}}"  # \hat{w} is the solution, though earlier lines mention it
+        ends = [s for s in main if s.subject not in self.definitions or solved in s.subject]
+        return (ends or main)[-1]
 
     def readings(self, side: list[Token], wanted: Shape | None = None) -> Iterator[Reading]:
         """The usual reading comes first."""

@@ -52,7 +52,10 @@ class Scoper:
             negative = term.kind == "negative"
             inner = term.kids[0] if negative else term
             run = list(inner.kids) if inner.kind == "run" else [inner]
-            if runs and head(runs[-1][1][-1]).kind in _PREFIXES:  # \sum_n -y_n
+            last = head(runs[-1][1][-1]) if runs else NOTHING
+            if last.kind in _PREFIXES and (
+                last.kind != "function" or last.text == "exp"
+            ):  # \sum_n -y_n
                 runs[-1][1].extend([Node("minus", "-", term.at)] * negative + run)
             else:
                 runs.append((negative, run))
@@ -128,7 +131,7 @@ class Scoper:
                 scripted, group = group, group.over(scripted)
             call = with_head(item, Node("call", name, at, *group.kids))
             return self.read(with_head(scripted, call))
-        if not run:
+        if not run or (item.kind == "subscript" and name != "log"):
             raise Unreadable(f"The function {name} needs an argument, as in {name}(z).", at)
         argument = self._operand(run, [], function)
         if _adjoins(run, *_PREFIXES) and self.choices.open(_ARGUMENT, at):
@@ -200,6 +203,7 @@ class Scoper:
         """∏ a ∏ b is two products side by side, unless the second depends on the first's index."""
         for i, item in enumerate(run):
             if i and head(item).kind == "operator" and head(run[i - 1]).kind not in _PREFIXES:
+                self.budget.spend(50 * len(run))
                 needed = any(node.free.intersection(span.letters) for node in run[i:])
                 if not needed or self._range(item).letters == span.letters:
                     return i - (run[i - 1].kind == "joint")

@@ -118,6 +118,7 @@ COMMANDS = {
     **_same("RELATION", "in", "in"),
     **_same("RELATION", "=", "equiv coloneqq triangleq"),
     **_same("AND", "and", "land wedge"),
+    **_same("FOR", "for", "forall"),
     **_same("COLON", ":", "colon"),
     **_same("BAR", "|", "vert lvert rvert mid"),
     **_same("BAR", "‖", "Vert lVert rVert parallel |"),

@@ -49,7 +49,7 @@ def check_steps(
                 ):
                     working.broken = working.broken or step
             if not values:
-                working.unchecked += [step] * (i > 0 and side is not answer)
+                working.unchecked += [step] * (i > 0 and side is not answer and not statement.aside)
                 continue
             if known and not any(_follows(a, b) for a in known for b in values):
                 working.broken = working.broken or step

@@ -34,6 +34,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.ASCII | re.DOTALL,
 )
 _COMPOUND = re.compile(r"log1p|f_softmax|one_hot|r_(?=\[)|lambda_(?![\w{])")
+_FULL_STOP = re.compile(r"\.[ $]*(?:$|\n|\\\\|\\\]|\\end)")
 _IDENTIFIER = re.compile(r"\w+")
 _ACCENT_SUFFIX = re.compile(r"_(tilde|hat|bar)(?![A-Za-z])")
 # Short words such as "mu" and "tr" could be products, so only these are found inside longer runs.
@@ -95,8 +96,8 @@ def _scan(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str, int
         elif kind == "mark" and (suffix := _ACCENT_SUFFIX.match(text, at)):
             yield "SUFFIX", suffix[1], at
             end = suffix.end()
-        elif kind == "mark" and piece == "." and not text[end:].lstrip("$ \n\\]"):
-            pass  # the full stop of a sentence
+        elif kind == "mark" and _FULL_STOP.match(text, at):
+            pass
         else:
             yield *_meaning(kind, piece), at
         at = end
