@@ -99,8 +99,8 @@ def with_roster(known: list[Person], roster: Roster) -> list[Person]:
         best = min(rank for rank, _ in ranked)
         person, *rivals = [person for rank, person in ranked if rank == best]
         if rivals and person.sender:
-            ids = " or ".join(rival.student for rival in (person, *rivals))
-            entry.doubt = f"{ids} may be theirs: add the right id to the roster"
+            either = " or ".join(rival.student for rival in (person, *rivals))
+            entry.doubt = f"{either} may be theirs: add the right id to the roster"
             continue
         person.row, person.name = entry.row, entry.name or person.name
         person.ids += entry.ids

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from pathlib import Path
 
@@ -34,7 +35,8 @@ def write_grades(
     elif to in ("canvas", "moodle"):
         listed = read_roster(roster) if roster else None
         rows = {row.line: row for row in listed.rows} if listed else {}
-        paired = [(standing, rows.get(standing.roster_line or 0)) for standing in standings]
+        in_order = sorted(standings, key=lambda standing: standing.roster_line or math.inf)
+        paired = [(standing, rows.get(standing.roster_line or 0)) for standing in in_order]
         if to == "canvas":
             title = read_settings(course, assignment).canvas_column
             sheet = _canvas(paired, listed, assignment, title)
@@ -106,7 +108,7 @@ def _canvas(
             continue
         out_of = _out_of(worth, standing, gradebook)
         # Canvas sets an assignment's points from this row, so it is only written when known.
-        if len(sheet) == 1 and gradebook:
+        if len(sheet) == 1 and gradebook and (worth or heading == assignment):
             sheet.append(["Points Possible", "", "", "", "", _number(out_of)])
         mark = "EX" if standing.status == Status.EXCUSED else _number(_scaled(standing, out_of))
         sheet.append([*_canvas_student(standing, row, gradebook), mark])

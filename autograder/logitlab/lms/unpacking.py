@@ -18,6 +18,7 @@ from logitlab.lms.senders import SECRET_FILE, SENDER_FILE, TIMESTAMP_FILE, Sende
 MAX_BYTES = 250 * 10**6
 MAX_FILES = 1_000
 MAX_LISTED = 50_000  # in a student's zips, which may hold a whole virtual environment
+MAX_PATH = 1_000
 MAX_ZIPS, MAX_NESTING = 20, 3
 CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 TOO_LARGE = f"refused: past the limit of {MAX_BYTES // 10**6} MB or {MAX_FILES:,} files a student"
@@ -30,6 +31,8 @@ def screen(entries: list[Entry], ledger: Collected, student: str = "") -> list[E
     for entry in entries:
         if entry.escapes:
             ledger.record([entry], Fate.SET_ASIDE, ESCAPES, student)
+        elif len(entry.source) > MAX_PATH:
+            ledger.record([entry], Fate.SET_ASIDE, "refused: its path is too long", student)
         elif entry.name != SENDER_FILE and any(p in CLUTTER or p[0] == "." for p in entry.parts):
             ledger.record([entry], Fate.CLUTTER, "a hidden or system file", student)
         else:
@@ -53,7 +56,7 @@ class Unpacker:
     ledger: Collected
     problems: list[str] = field(default_factory=list)
     taken: list[Entry] = field(default_factory=list)
-    room: int = MAX_BYTES
+    used: int = 0
     zips: int = 0
 
     def unpack(self, entries: list[Entry], folder: Path) -> None:
@@ -64,7 +67,7 @@ class Unpacker:
             # Notebooks go first, so that no limit is used up by what lies beside them.
             for entry in sorted(files, key=lambda entry: not entry.is_notebook):
                 lone = len(self.masters) == len(notebooks) == 1 and entry.is_notebook
-                if entry.size > self.room or written == MAX_FILES:
+                if self.used + entry.size > MAX_BYTES or written == MAX_FILES:
                     self._refuse(entry, TOO_LARGE)
                 else:
                     written += 1
@@ -140,7 +143,7 @@ class Unpacker:
             source = entry.open()
         except READ_ERRORS as error:
             return self._refuse(entry, f"it cannot be read ({error})")
-        self.room -= entry.size
+        self.used += entry.size
         with source:
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
