@@ -17,6 +17,10 @@ app = typer.Typer(
 HERE = Path()
 CourseFolder = Annotated[Path, Option("--course", metavar="DIR", help="The course folder.")]
 Assignment = Annotated[str, Argument(help="Its name, or the start of it, such as 02.")]
+Students = Annotated[list[str] | None, Option(metavar="ID", help="Only this student.")]
+Unconfined = Annotated[
+    bool, Option("--unconfined", help="Let students' code read and write all that you can.")
+]
 AnyAssignment = Annotated[str | None, Argument(help="Without it, every assignment.")]
 
 
@@ -71,11 +75,10 @@ def grade(
     inbox: Annotated[Path | None, Argument(help="A zip, folder or notebook to collect.")] = None,
     force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
     jobs: Annotated[int | None, Option(min=1, help="Submissions at once; one a core.")] = None,
-    student: Annotated[list[str] | None, Option(metavar="ID", help="Only this student.")] = None,
+    student: Students = None,
     figures: Annotated[bool, Option("--figures", help="Run the experiment cells too.")] = False,
-    unconfined: Annotated[
-        bool, Option("--unconfined", help="Let students' code read and write all that you can.")
-    ] = False,
+    unconfined: Unconfined = False,
+    scheduler: Annotated[str, Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = "",
     no_fork: Annotated[bool, Option("--no-fork", help="Start Python afresh each time.")] = False,
     course: CourseFolder = HERE,
 ) -> None:
@@ -87,5 +90,24 @@ def grade(
     from logitlab.cli.grading import run_grade
     from logitlab.grading.batch import Options
 
-    options = Options(jobs, force, figures, not unconfined, not no_fork, frozenset(student or ()))
+    students = frozenset(student or ())
+    options = Options(jobs, force, figures, not unconfined, not no_fork, students, scheduler)
     raise typer.Exit(run_grade(course, assignment, inbox, options))
+
+
+@app.command()
+def compare(
+    assignment: Assignment,
+    student: Students = None,
+    unconfined: Unconfined = False,
+    course: CourseFolder = HERE,
+) -> None:
+    """Grade with stock nbgrader too, and list the differences.
+
+    No mark is recorded. nbgrader runs the students' code unconfined, as it always does.
+    """
+    from logitlab.cli.comparing import run_compare
+    from logitlab.grading.batch import Options
+
+    options = Options(confined=not unconfined, students=frozenset(student or ()))
+    raise typer.Exit(run_compare(course, assignment, options))

@@ -30,7 +30,7 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
         )
         if found:
             _show_collected(found)
-        _require_submissions(course, assignment, options)
+        require_submissions(course, assignment, options)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=console, transient=True, refresh_per_second=4) as progress:
             task = progress.add_task("Grading", total=None)
@@ -43,7 +43,7 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
     return _show_summary(summary, time.monotonic() - started)
 
 
-def _require_submissions(course: Course, assignment: str, options: Options) -> None:
+def require_submissions(course: Course, assignment: str, options: Options) -> None:
     students = course.students(assignment)
     if not students:
         raise UserError(

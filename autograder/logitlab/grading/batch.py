@@ -4,16 +4,17 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 
 from logitlab.course import submission
 from logitlab.course.layout import Course
 from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Result, Status, read_result
-from logitlab.grading.one import OpenSitting, grade_one, working_files
+from logitlab.grading.cluster import open_cluster
+from logitlab.grading.one import working_files
 from logitlab.grading.plan import Plan, basis, make_plan
-from logitlab.grading.pool import Pool, open_pool
+from logitlab.grading.pool import Workers, needs_of, open_pool
 from logitlab.grading.staging import CellId, Staged, stage
 from logitlab.running.threads import available_cores
 
@@ -30,6 +31,7 @@ class Options:
     confined: bool = True
     fork: bool = True
     students: frozenset[str] = frozenset()  # empty means everyone
+    scheduler: str = ""  # the address of a Dask cluster
 
 
 @dataclass(frozen=True)
@@ -109,11 +111,20 @@ class _Run:
         return self.summary
 
     @functools.cached_property
-    def pool(self) -> Pool:
+    def workers(self) -> Workers:
         options = self.options
+        needs = needs_of(self.course, self.assignment, options.confined, options.fork)
+        if options.scheduler:
+            return self.stack.enter_context(open_cluster(options.scheduler, needs))
         jobs = min(options.jobs or available_cores(), len(self.students))
-        pool = open_pool(self.course, self.assignment, jobs, options.confined, options.fork)
-        return self.stack.enter_context(pool)
+        return self.stack.enter_context(open_pool(needs, jobs))
+
+    @functools.cached_property
+    def threads(self) -> ThreadPoolExecutor:
+        threads = ThreadPoolExecutor(self.workers.jobs)
+        self.stack.callback(threads.shutdown, cancel_futures=True)
+        self.stack.callback(self.workers.cancel)
+        return threads
 
     @functools.cached_property
     def plan(self) -> Plan:
@@ -128,16 +139,16 @@ class _Run:
         return earlier.graded_from != self._graded_from(student) or self.options.figures
 
     def _start(self, student: str) -> None:
-        pool = self.pool  # first, so that it warms up while the plan is made
-        self.pending[student] = pool.submit(functools.partial(self._grade, self.plan, student))
+        threads = self.threads  # first, so that the workers warm up while the plan is made
+        self.pending[student] = threads.submit(self._grade, self.plan, student)
 
-    def _grade(self, plan: Plan, student: str, open_sitting: OpenSitting) -> Staged:
+    def _grade(self, plan: Plan, student: str) -> Staged:
         course = self.course
         folder = course.folder("submitted", self.assignment, student)
         graded_from = self._graded_from(student)
-        graded = grade_one(plan, student, folder, course.ignored, open_sitting)
+        graded = self.workers.grade(plan, student, folder)
         graded = replace(graded, result=replace(graded.result, graded_from=graded_from))
-        files = working_files(plan, folder, course.ignored) if graded.notebooks else {}
+        files = working_files(plan, folder) if graded.notebooks else {}
         target = course.folder("autograded", self.assignment, student)
         return stage(graded, plan.templates, files, target)
 

@@ -27,6 +27,7 @@ from logitlab.running.sitting import Sitting, Stopped
 
 OpenSitting = Callable[[Mapping[str, Path]], Sitting]
 MAX_HANDED_IN = 1024 * MB
+TOO_LARGE = f"The files handed in come to over {MAX_HANDED_IN // MB} MB."
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,9 @@ class Graded:
     notebooks: dict[str, Notebook]  # with their outputs
 
 
-def grade_one(
-    plan: Plan, student: str, folder: Path, ignored: list[str], open_sitting: OpenSitting
-) -> Graded:
+def grade_one(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) -> Graded:
     try:
-        files = working_files(plan, folder, ignored)
+        files = working_files(plan, folder)
         rebuilt = rebuild(folder, plan.templates)
     except (Unreadable, OSError) as error:
         return Graded(Result(student, Status.UNREADABLE, str(error)), {})
@@ -54,12 +53,12 @@ def grade_one(
     return Graded(result, rebuilt.notebooks)
 
 
-def working_files(plan: Plan, folder: Path, ignored: list[str]) -> dict[str, Path]:
+def working_files(plan: Plan, folder: Path) -> dict[str, Path]:
     """What lies beside the notebook as it runs. The installed labkit is used, not a student's."""
     ours = ["labkit", PRACTICE_FILE] if plan.key else []
-    theirs = regular_files(folder, [*ignored, "*.ipynb", *ours])
+    theirs = regular_files(folder, [*plan.ignored, "*.ipynb", *ours])
     if sum(path.stat().st_size for path in theirs.values()) > MAX_HANDED_IN:
-        raise Unreadable(f"The files beside the notebook come to over {MAX_HANDED_IN // MB} MB.")
+        raise Unreadable(TOO_LARGE)
     taken = {parent.as_posix() for name in plan.side_files for parent in Path(name).parents}
     return {
         name: path

@@ -19,6 +19,7 @@ class Plan:
     key: Key
     limits: AssignmentLimits
     side_files: dict[str, Path]  # the master's copies, which replace the student's
+    ignored: list[str]
     figures: bool
 
 
@@ -31,6 +32,7 @@ def make_plan(course: Course, assignment: str, figures: bool) -> Plan:
         load_key(course, assignment),
         limits_of(course, assignment),
         {name: path for name, path in beside.items() if name not in own},
+        course.ignored,
         figures,
     )
 

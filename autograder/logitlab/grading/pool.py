@@ -1,73 +1,92 @@
-"""Grading many submissions at once: a judge thread and a student's process for each core."""
+"""Workers on this machine. Each call of `grade` takes one, and judges in the calling thread."""
 
 import contextlib
 import queue
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol
 
+from logitlab.course.kernelspec import foreign_kernel
 from logitlab.course.layout import Course
 from logitlab.course.master import master_imports
-from logitlab.grading.one import OpenSitting
-from logitlab.grading.plan import limits_of
+from logitlab.grading.one import Graded, grade_one
+from logitlab.grading.plan import Plan, limits_of
 from logitlab.running.launch import Launch, can_fork, launchers, require_confinement
 from logitlab.running.messages import Setup
-from logitlab.running.readable import readable_paths
+from logitlab.running.readable import course_secrets, readable_paths
 from logitlab.running.sitting import Sitting
 from logitlab.running.watchdog import Watchdog
 
-Done = TypeVar("Done")
 ALWAYS_PRELOADED = ["numpy", "numpy.random", "matplotlib.pyplot"]
+
+
+class Workers(Protocol):
+    @property
+    def jobs(self) -> int:
+        """How many threads may usefully call `grade` at once."""
+
+    def grade(self, plan: Plan, student: str, folder: Path) -> Graded: ...
+
+    def cancel(self) -> None:
+        """Make every call that is under way raise soon."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What an assignment asks of workers, on whichever machine they are."""
+
+    setup: Setup
+    secrets: list[Path]
+    confined: bool
+    fork: bool
+
+
+def needs_of(course: Course, assignment: str, confined: bool = True, fork: bool = True) -> Needs:
+    imports = [m for m in master_imports(course, assignment) if not m.startswith("logitlab")]
+    kernel = foreign_kernel(course, assignment)
+    preload = ["logitlab.running.kernels"] if kernel else ALWAYS_PRELOADED + imports
+    setup = Setup(preload, None, limits_of(course, assignment).ceiling, kernel)
+    return Needs(setup, course_secrets(course), confined, fork)
 
 
 @dataclass(frozen=True)
 class Pool:
-    _threads: ThreadPoolExecutor
+    jobs: int
     _idle: "queue.SimpleQueue[Launch]"
     _watchdog: Watchdog
     _scratch: Path
 
-    def submit(self, work: Callable[[OpenSitting], Done]) -> Future[Done]:
-        return self._threads.submit(self._with_launcher, work)
-
-    def _with_launcher(self, work: Callable[[OpenSitting], Done]) -> Done:
+    def grade(self, plan: Plan, student: str, folder: Path) -> Graded:
         launch = self._idle.get()
 
         def open_sitting(files: Mapping[str, Path]) -> Sitting:
             return Sitting(launch, self._watchdog, self._scratch, files)
 
         try:
-            return work(open_sitting)
+            return grade_one(plan, student, folder, open_sitting)
         finally:
             self._idle.put(launch)
 
+    def cancel(self) -> None:
+        self._watchdog.cancelled = True
+
 
 @contextlib.contextmanager
-def open_pool(
-    course: Course, assignment: str, jobs: int, confined: bool = True, fork: bool = True
-) -> Iterator[Pool]:
+def open_pool(needs: Needs, jobs: int) -> Iterator[Pool]:
     """The workers warm up in the background from here on."""
-    if confined:
-        require_confinement()
-    imports = [
-        name for name in master_imports(course, assignment) if not name.startswith("logitlab")
-    ]
     with contextlib.ExitStack() as stack:
         folder = tempfile.TemporaryDirectory(prefix="logitlab-", ignore_cleanup_errors=True)
         scratch = Path(stack.enter_context(folder)).resolve()
-        readable = readable_paths(course, scratch) if confined else None
-        setup = Setup(ALWAYS_PRELOADED + imports, readable, limits_of(course, assignment).ceiling)
+        setup = needs.setup
+        if needs.confined:
+            require_confinement()
+            setup = replace(setup, readable=readable_paths([*needs.secrets, scratch], setup.kernel))
         idle: queue.SimpleQueue[Launch] = queue.SimpleQueue()
-        for launch in stack.enter_context(launchers(setup, jobs, scratch, fork and can_fork())):
+        fork = needs.fork and can_fork()
+        for launch in stack.enter_context(launchers(setup, jobs, scratch, fork)):
             idle.put(launch)
         watchdog = Watchdog()
         stack.enter_context(watchdog.running())
-        threads = ThreadPoolExecutor(jobs)
-        try:
-            yield Pool(threads, idle, watchdog, scratch)
-        finally:
-            watchdog.cancelled = True
-            threads.shutdown(cancel_futures=True)
+        yield Pool(jobs, idle, watchdog, scratch)

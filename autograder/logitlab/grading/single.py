@@ -1,6 +1,5 @@
 """Grading one notebook file, with nothing recorded."""
 
-import functools
 import tempfile
 from pathlib import Path
 
@@ -10,9 +9,8 @@ from logitlab.course.repair import Unreadable, rebuild
 from logitlab.course.results import Result
 from logitlab.errors import UserError
 from logitlab.files import copy_files
-from logitlab.grading.one import grade_one
 from logitlab.grading.plan import make_plan
-from logitlab.grading.pool import open_pool
+from logitlab.grading.pool import needs_of, open_pool
 
 
 def grade_file(course: Course, notebook: Path, confined: bool = True) -> Result:
@@ -20,10 +18,9 @@ def grade_file(course: Course, notebook: Path, confined: bool = True) -> Result:
         folder = Path(scratch)
         copy_files({notebook.name: notebook}, folder)
         assignment = _assignment_of(course, notebook, folder)
-        with open_pool(course, assignment, 1, confined) as pool:
+        with open_pool(needs_of(course, assignment, confined), 1) as pool:
             plan = make_plan(course, assignment, figures=False)
-            work = functools.partial(grade_one, plan, notebook.stem, folder, course.ignored)
-            return pool.submit(work).result().result
+            return pool.grade(plan, notebook.stem, folder).result
 
 
 def _assignment_of(course: Course, notebook: Path, folder: Path) -> str:

@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 import tempfile
+from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -15,6 +16,7 @@ from logitlab.running.desk import Desk
 from logitlab.running.messages import MB, OUT_OF_MEMORY, Limits, Remember, Request, RunCell, Setup
 from logitlab.running.shell import Shell, import_quietly, make_shell
 
+CellRunner = Callable[[str, int], list[dict[str, Any]]]
 # What every process would otherwise pay for on first use.
 WARM_UP = ["print(len([1.0]))\n1.0", "raise ValueError"]
 FIGURE_WARM_UP = "__import__('matplotlib.pyplot').pyplot.plot([0, 1])"
@@ -30,21 +32,24 @@ def warm_up(setup: Setup) -> Shell:
     if setup.readable is not None:
         from logitlab.running import confine
 
-        confine.prepare()
+        confine.prepare(loopback=bool(setup.kernel))
     gc.freeze()  # or each fork's collector would copy every page by touching it
     return shell
 
 
 def serve(shell: Shell, setup: Setup, judge: Connection, scratch: str) -> NoReturn:
     try:
-        _enter(setup, scratch)
-        budget = _Budget(setup.ceiling)
-        desk, me = Desk(shell.user_ns), os.getpid()
-        judge.send_bytes(b"null")
+        try:
+            run_cell = _enter(shell, setup, scratch)
+        except Exception as error:
+            judge.send_bytes(repr(error).encode())
+            raise
+        judge.send_bytes(b"")
+        desk, budget, me = Desk(shell.user_ns), _Budget(setup.ceiling), os.getpid()
         while True:
             request, limits = pickle.loads(judge.recv_bytes())
             budget.apply(limits)
-            reply = _answer(shell, desk, request, limits)
+            reply = _answer(run_cell, desk, request, limits)
             if os.getpid() != me:  # the student forked
                 os._exit(0)
             judge.send_bytes(plain.dumps(reply).encode())
@@ -63,7 +68,7 @@ def serve_cold(setup: Setup, judge: Connection, scratch: str, environment: dict[
     serve(warm_up(setup), setup, judge, scratch)
 
 
-def _enter(setup: Setup, scratch: str) -> None:
+def _enter(shell: Shell, setup: Setup, scratch: str) -> CellRunner:
     os.chdir(scratch)
     os.environ.update(HOME=scratch, TMPDIR=scratch)
     tempfile.tempdir = scratch
@@ -75,15 +80,20 @@ def _enter(setup: Setup, scratch: str) -> None:
     if setup.readable is not None:
         from logitlab.running import confine
 
-        confine.enter(setup.readable, scratch)
+        confine.enter(setup.readable, scratch, loopback=bool(setup.kernel))
+    if setup.kernel:
+        from logitlab.running.kernels import KernelShell
+
+        return KernelShell(setup.kernel).run
+    return shell.run
 
 
-def _answer(shell: Shell, desk: Desk, request: Request, limits: Limits) -> Any:
+def _answer(run_cell: CellRunner, desk: Desk, request: Request, limits: Limits) -> Any:
     if isinstance(request, Remember):
         return desk.remember(request.exercise)
     reply: Any
     if isinstance(request, RunCell):
-        reply = shell.run(request.source, int(limits.output_mb * MB))
+        reply = run_cell(request.source, int(limits.output_mb * MB))
         errors = [output.get("ename", "") for output in reply]
     else:
         reply = desk.sit(request)

@@ -7,6 +7,7 @@ import fcntl
 import functools
 import os
 import socket
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,12 @@ from py_landlock import AccessFs
 _READ_FILE = AccessFs.READ_FILE | AccessFs.EXECUTE
 _DEVICES = AccessFs.MAKE_BLOCK | AccessFs.MAKE_CHAR | AccessFs.IOCTL_DEV
 _SIGNALS_SCOPED = 6  # the Landlock version from which signals stay inside
-_CLONE_NEWUSER, _CLONE_NEWNS = 0x10000000, 0x00020000
+_CLONE_NEWUSER, _CLONE_NEWNS, _CLONE_NEWNET = 0x10000000, 0x00020000, 0x40000000
+_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _CAPABILITIES_V3 = 0x20080522
 _FIOSETOWN, _SIOCSPGRP, _F_SETOWN_EX = 0x8901, 0x8902, 15
 
 _REFUSED = """
-    socket connect bind
-    setsid setpgid
     ptrace process_vm_readv process_vm_writev pidfd_getfd
     shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop semctl mq_open mq_unlink
     add_key request_key keyctl
@@ -44,8 +44,11 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 @functools.cache
-def prepare() -> Any:
-    """Build the seccomp filter. This raises where the system offers no Landlock."""
+def prepare(loopback: bool = False) -> Any:
+    """Build the seccomp filter. This raises where the system offers no Landlock.
+
+    `loopback` is for a process with a network of its own, in which it talks to a kernel.
+    """
     refuse, ignore = pyseccomp.ERRNO(errno.EPERM), pyseccomp.ERRNO(0)
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 
@@ -58,6 +61,12 @@ def prepare() -> Any:
     masked, low_bits = pyseccomp.MASKED_EQ, 0xFFFFFFFF
     add(refuse, _REFUSED)
     add(ignore, _IGNORED)
+    add(ignore, "setsid setpgid")  # all stay in one process group, and are killed as one
+    if loopback:
+        add(refuse, "socket", (0, pyseccomp.LT, socket.AF_INET))
+        add(refuse, "socket", (0, pyseccomp.GT, socket.AF_NETLINK))
+    else:
+        add(refuse, "socket connect bind")
     add(refuse, _ON_A_PROCESS, (0, pyseccomp.NE, 0))
     add(ignore, "setpriority")
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # these could be sent to any socket's path
@@ -79,10 +88,13 @@ def prepare() -> Any:
     return rules
 
 
-def enter(readable: list[str], scratch: str) -> None:
+def enter(readable: list[str], scratch: str, loopback: bool) -> None:
     """From here on, this process and its children read `readable` and write `scratch` only."""
     writable = [scratch, "/dev/shm"] if _own_shared_memory() else [scratch]
     landlock = py_landlock.Landlock(strict=False)
+    if loopback:
+        _own_network()
+        landlock.allow_all_network()
     for path in (*readable, f"/proc/{os.getpid()}"):
         listing = AccessFs.READ_DIR if Path(path).is_dir() else AccessFs(0)
         landlock.add_path_rule(path, access=_READ_FILE | listing)
@@ -90,7 +102,7 @@ def enter(readable: list[str], scratch: str) -> None:
     landlock.add_path_rule(os.devnull, "/dev/zero", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     landlock.apply()
     _drop_capabilities()
-    prepare().load()
+    prepare(loopback=loopback).load()
 
 
 def _own_shared_memory() -> bool:
@@ -104,6 +116,13 @@ def _own_shared_memory() -> bool:
         Path("/proc/self/gid_map").write_bytes(b"%d %d 1" % (group, group))
         return bool(_libc.mount(b"tmpfs", b"/dev/shm", b"tmpfs", 0, b"size=256m") == 0)
     return False
+
+
+def _own_network() -> None:
+    if _libc.unshare(_CLONE_NEWNET) != 0:
+        raise OSError(ctypes.get_errno(), "a separate kernel needs user namespaces to be confined")
+    with socket.socket() as any_socket:
+        fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
 
 
 def _drop_capabilities() -> None:

@@ -1,6 +1,7 @@
 """What the judge asks of a student's process. Requests are pickled; replies are only ever JSON."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from labkit.calling import Task
 
@@ -26,6 +27,7 @@ class Setup:
     preload: list[str]
     readable: list[str] | None  # None runs unconfined
     ceiling: Limits  # the highest that any cell is allowed
+    kernel: dict[str, Any] | None = None  # a kernel spec, unless cells run in this Python
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import labkit
 import logitlab
@@ -11,23 +12,30 @@ from logitlab.course.layout import CHECKS, Course, installed_courses
 SYSTEM = """
     /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share
     /usr/local/bin /usr/local/lib /nix/store
-    /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types /etc/os-release
+    /etc/R /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types
+    /etc/os-release /etc/timezone
     /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
 STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")
 
 
-def readable_paths(course: Course, scratch: Path) -> list[str]:
+def course_secrets(course: Course) -> list[Path]:
+    database = Path(course.db_url.partition(":///")[2] or course.root)
+    exchange = Path(course.config.Exchange.get("root", course.root))
+    return [course.root, course.root / CHECKS, *map(course.step, STEPS), database, exchange]
+
+
+def readable_paths(secrets: list[Path], kernel: dict[str, Any] | None) -> list[str]:
     prefixes = {sys.prefix, sys.base_prefix}
     wanted = [*SYSTEM.split(), *labkit.__path__, *logitlab.__path__, *library_path()]
+    if kernel:
+        program = Path(kernel["argv"][0])
+        prefixes |= {str(path.parent.parent) for path in (program, program.resolve())}
+        wanted.append(kernel["resource_dir"])
     wanted += [f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")]
 
-    courses = [course.root, *installed_courses()]
-    secret = [*courses, *(root / CHECKS for root in courses), *map(course.step, STEPS)]
-    secret += [Path.home(), scratch, Path(course.db_url.partition(":///")[2] or course.root)]
-    secret += [Path(course.config.Exchange.get("root", course.root))]
-    secret = [path.resolve() for path in secret]
-
+    installed = [path for root in installed_courses() for path in (root, root / CHECKS)]
+    secret = [path.resolve() for path in (*secrets, *installed, Path.home())]
     existing = {Path(path).resolve() for path in wanted if Path(path).exists()}
     outermost = (path for path in existing if not _covered(path, existing, secret))
     return sorted(str(part) for path in outermost for part in _without(path, secret))

@@ -75,11 +75,12 @@ class Sitting:
         try:
             process = self.launch(folder)
             self._live = process, (watch := Watch(process.pid, folder, handed_in))
-            process.channel.recv_bytes()
+            if failure := process.channel.recv_bytes():
+                raise OSError(failure.decode())
             # Pages shared with the warm parent count as resident once they are touched.
             watch.baseline = psutil.Process(process.pid).memory_info().rss + 200 * MB
         except (EOFError, OSError, psutil.Error) as error:
-            raise UserError(f"A worker could not start ({error!r}), so grading stopped.") from error
+            raise UserError(f"A worker could not start ({error}), so grading stopped.") from error
         self.watchdog.watches[process.pid] = watch
 
     def _replay(self) -> None:
