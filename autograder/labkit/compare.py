@@ -1,5 +1,6 @@
 """How an output is compared with the expected one: existence, type, shape, then value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -83,6 +84,21 @@ class AtLeast:
         if got is not None and got.size == 1 and got.item() >= self.threshold:
             return None
         return unusable(actual) or Mismatch(f"It must reach at least {self.threshold:g}.")
+
+
+@dataclass(frozen=True)
+class Tiers(AtLeast):
+    """Full credit at `threshold`. `lower` pairs lower thresholds with their credit."""
+
+    lower: Sequence[Sequence[float]]
+
+    def mismatch(self, actual: Any, expected: Any) -> Mismatch | None:
+        problem = super().mismatch(actual, expected)
+        met = [credit for bar, credit in self.lower if not AtLeast(bar).mismatch(actual, expected)]
+        if problem and met:
+            words = f"It earns {max(met):.0%} of the marks, and needs {self.threshold:g} for all."
+            return Mismatch(words, max(met))
+        return problem
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from labkit import plain
 from labkit.calling import Outcome, Task
-from labkit.compare import AtLeast, Close, Comparison, SameFormula
+from labkit.compare import AtLeast, Close, Comparison, SameFormula, Tiers
 
 FORMAT = 1
 PRACTICE_FILE = "practice.json"
@@ -39,7 +39,7 @@ class Exercise:
     hints: dict[str, str] = field(default_factory=dict)  # by the name of the mistake
 
 
-CLASSES = (Exercise, Part, Case, Task, Outcome, Close, AtLeast, SameFormula)
+CLASSES = (Exercise, Part, Case, Task, Outcome, Close, AtLeast, Tiers, SameFormula)
 
 
 def dumps(exercises: dict[str, Exercise]) -> str:

@@ -1,6 +1,6 @@
 """What a module in `autograder/checks/` uses to declare its exercises."""
 
-from labkit.compare import AtLeast, Close
+from labkit.compare import AtLeast, Close, Tiers
 from labkit.formulas import Symbol
 from logitlab.declare.exercise import Exercise
 from logitlab.declare.formula import Formula
@@ -28,5 +28,6 @@ __all__ = [
     "OneOf",
     "Symbol",
     "Targets",
+    "Tiers",
     "Uniform",
 ]
