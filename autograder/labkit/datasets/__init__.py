@@ -2,5 +2,14 @@
 
 from labkit.datasets.clusters import load_clusters
 from labkit.datasets.iris import IRIS_FEATURES, IRIS_SPECIES, load_iris
+from labkit.datasets.real import CANCER_CLASSES, load_cancer, load_digits
 
-__all__ = ["IRIS_FEATURES", "IRIS_SPECIES", "load_clusters", "load_iris"]
+__all__ = [
+    "CANCER_CLASSES",
+    "IRIS_FEATURES",
+    "IRIS_SPECIES",
+    "load_cancer",
+    "load_clusters",
+    "load_digits",
+    "load_iris",
+]
