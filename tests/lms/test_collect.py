@@ -131,6 +131,24 @@ def test_a_repair_by_hand_survives_the_same_download(room):
     assert room.work()["a"] == {MASTER: "repaired"}
 
 
+def test_a_file_that_stands_in_for_an_upload_keeps_its_sender(room):
+    room.collect({"a_LATE_1_5_x.ipynb": "broken"})
+    assert collect(room.course, LAB, room.write("1.ipynb", "repaired")).replaced == ["1"]
+    room.collect({"a_LATE_1_5_x.ipynb": "broken"}, date=(2025, 12, 1, 0, 0, 0))
+    who = sender(room.course, LAB, "1")
+    assert (who.lms, who.marked_late, room.work()["1"]) == ("Canvas", True, {MASTER: "repaired"})
+    assert room.collect({"a_LATE_1_6_x.ipynb": "newer"}).replaced == ["1"]
+
+
+def test_a_damaged_copy_of_a_download_replaces_nothing(room):
+    room.collect({"a_1_5_x.ipynb": "work"})
+    data = bytearray((room.folder / "download.zip").read_bytes())
+    data[data.index(b".ipynb") + 7] ^= 0xFF
+    collected = collect(room.course, LAB, room.write("damaged.zip", bytes(data)))
+    assert len(collected.having(Fate.SET_ASIDE)) == 1
+    assert room.work() == {"1": {MASTER: "work"}}
+
+
 def test_a_later_report_does_not_withdraw_the_notebook(room):
     early, late = (f"3-5 - A - Sep {day}, 2025 1035 PM" for day in (20, 21))
     collected = room.collect({f"{early}/x.ipynb": "work", f"{late}/report.pdf": ""})

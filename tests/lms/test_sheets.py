@@ -26,6 +26,8 @@ SAVED = {
     "with a mark": lambda text: text.encode("utf-8-sig"),
     "as Unicode text": lambda text: text.replace(",", "\t").replace("\t ", ", ").encode("utf-16"),
     "in German": lambda text: text.replace(",", ";").replace("; ", ", ").replace(".", ",").encode(),
+    "with exponents": lambda text: text.replace("20.00", "2.0000E+01").encode(),
+    "pasted from a chat": lambda text: f"```\n{text}```".encode(),
     "under a title": lambda text: f"Class list,,\n\n{text}\n,,,\n".encode(),
 }
 
@@ -81,6 +83,12 @@ def test_a_worksheet_in_another_language(room):
         ["ID", "Vollständiger Name", "Bewertung", "Zuletzt geändert (Bewertung)"],
         ["Teilnehmer/in7", "Student One", "10", "-"],
     ]
+
+
+def test_full_width_brackets_and_digits(room):
+    room.hand_in({"s1.ipynb": ""})
+    text = WORKSHEET.translate(str.maketrans("()", "（）")).replace("100.00", "５０")
+    assert room.sheet("moodle", room.write("roster.csv", text))[1][2] == "50"
 
 
 def test_plain_grades_keep_text_as_text(room):

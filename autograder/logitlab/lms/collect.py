@@ -105,8 +105,7 @@ def _collect(
                 draft.mkdir()
                 unpacker.unpack(files, draft)
                 who = replace(who, digest=digest_of(draft), problems=unpacker.problems)
-                _sign(draft, who, zone)
-                fate, reason = _offer(course, assignment, who, draft, ledger)
+                fate, reason = _offer(course, assignment, who, draft, zone, ledger)
             ledger.record(unpacker.taken, fate, reason, who.student)
 
 
@@ -119,7 +118,7 @@ def _sign(draft: Path, who: Sender, zone: tzinfo) -> None:
 
 
 def _offer(
-    course: Course, assignment: str, who: Sender, draft: Path, ledger: Collected
+    course: Course, assignment: str, who: Sender, draft: Path, zone: tzinfo, ledger: Collected
 ) -> tuple[Fate, str]:
     folder = course.folder("submitted", assignment, who.student)
     if folder.exists():
@@ -130,6 +129,8 @@ def _offer(
         if store.is_older(who, old, store.replaced_folder(course, assignment, who.student)):
             ledger.unchanged.append(who.student)
             return Fate.SUPERSEDED, "newer work has been collected already"
+        who = store.successor(who, old)
+    _sign(draft, who, zone)
     (ledger.replaced if folder.exists() else ledger.new).append(who.student)
     store.install(course, assignment, who.student, draft)
     return Fate.COLLECTED, ""

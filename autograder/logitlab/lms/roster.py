@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from logitlab.errors import UserError
-from logitlab.lms.text import decode, squash
+from logitlab.lms.text import decode, halfwidth, squash
 
 MAX_BYTES = 50 * 10**6
 HEADER_WITHIN = 30  # rows
@@ -56,7 +56,7 @@ class Header:
         bracketed = [
             (place, match[1], squash(match[2]))
             for place, cell in enumerate(self.cells)
-            if (match := re.fullmatch(r"([^()]+)\((\D+)\)", cell))
+            if (match := re.fullmatch(r"([^()]+)\((\D+)\)", halfwidth(cell)))
         ]
         for place, start, inside in bracketed:
             if self.keys.get(inside) and not self.is_canvas:
@@ -127,7 +127,9 @@ def read_roster(path: Path) -> Roster:
 def _row(header: Header, line: int, cells: list[str], path: Path) -> Row | None:
     ids = [_id(cells[place]) for place in header.id_places]
     name = " ".join(filter(None, (cells[place] for place in header.name_places)))
-    if not any(ids) or (header.is_canvas and name in ("Student, Test", "Test Student")):
+    if not any(map(squash, ids)) or (
+        header.is_canvas and name in ("Student, Test", "Test Student")
+    ):
         return None
     if re.fullmatch(r"\d[.,]\d+E\+\d+", ids[0], re.IGNORECASE):
         raise UserError(
@@ -147,7 +149,7 @@ def _row(header: Header, line: int, cells: list[str], path: Path) -> Row | None:
 
 def _id(cell: str) -> str:
     """Without Brightspace's #, and what spreadsheets put around a number."""
-    return re.sub(r'^(?:#|\'|=")|"$|(?<=\d)[.,]0+$', "", cell)
+    return re.sub(r'^(?:#|\'|=")|"$|(?<=\d)[.,]0+$', "", halfwidth(cell))
 
 
 def _table(path: Path) -> tuple[Header, list[tuple[int, list[str]]]]:

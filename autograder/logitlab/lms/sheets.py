@@ -12,7 +12,7 @@ from logitlab.files import write_atomically
 from logitlab.lms.roster import Roster, Row, read_roster
 from logitlab.lms.settings import read_settings
 from logitlab.lms.standing import Standing, Status
-from logitlab.lms.text import squash
+from logitlab.lms.text import halfwidth, squash
 
 Sheet = list[list[str]]
 PLAIN = (
@@ -84,12 +84,12 @@ def _out_of(cell: str, standing: Standing, roster: Roster | None) -> float:
     """What the assignment is worth in the LMS."""
     if not cell or not roster:
         return standing.max_score
-    if not re.fullmatch(r"\d+(?:[.,](?:\d{1,2}|\d{4,}))?", cell):
+    if not re.fullmatch(r"\d+(?:[.,](?:\d{1,2}|\d{4,}))?(?:[Ee]\+?0?\d)?", halfwidth(cell)):
         raise UserError(
             f"{roster.path} gives the assignment's maximum as {cell!r}. "
             "It must be a plain number of points, such as 100 or 12.5."
         )
-    return float(cell.replace(",", ".")) or standing.max_score
+    return float(halfwidth(cell).replace(",", ".")) or standing.max_score
 
 
 def _scaled(standing: Standing, out_of: float) -> float:
@@ -139,7 +139,7 @@ def _canvas_column(gradebook: Roster | None, assignment: str, title: str) -> tup
     titles = {
         place: squash(match[1])
         for place, heading in enumerate(headings)
-        if (match := re.fullmatch(r"(.*)\(\d+\)", heading))
+        if (match := re.fullmatch(r"(.*)\(\d+\)", halfwidth(heading)))
     }
     wanted = {squash(title)} if title else {squash(assignment), squash(assignment).lstrip("0")}
     found = [p for p, name in titles.items() if {name, squash(headings[p])} & wanted]
@@ -161,23 +161,22 @@ def _moodle(paired: list[tuple[Standing, Row | None]], roster: Roster | None) ->
     """The worksheet's other columns are left out: Moodle would overwrite comments from them."""
     columns = roster.header.worksheet if roster else None
     headings = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
-    word = "Participant "
+    word, worth = "Participant ", ""
     if roster and columns:
         cells, first = roster.header.cells, roster.header.id_places[0]
         if "identifier" not in roster.header.keys:
             headings = [cells[p] for p in (first, first + 1, columns.grade, columns.grade_modified)]
             word = roster.rows[0].ids[0].removesuffix(roster.rows[0].lms_id)
+        # The maximum follows the grade, and is the same for everyone.
+        place = roster.header.keys.get("maximumgrade", columns.grade + 1)
+        if place < len(cells) and place not in (columns.grade_modified, columns.submitted):
+            worth = next(filter(None, (line.cells[place] for line in roster.rows)), "")
     sheet, unplaced = [headings], []
     for standing, row in paired:
         who, graded = standing.sender, standing.status == Status.GRADED
-        participant, worth, modified = who.lms_id if who and who.lms == "Moodle" else "", "", "-"
-        if roster and columns:
-            # The maximum follows the grade, and is the same for everyone.
-            place = roster.header.keys.get("maximumgrade", columns.grade + 1)
-            if place != columns.grade_modified and place != columns.submitted:
-                worth = (row or roster.rows[0]).cells[place]
-            if row:
-                participant, modified = row.lms_id, row.cells[columns.grade_modified]
+        participant, modified = who.lms_id if who and who.lms == "Moodle" else "", "-"
+        if row and columns:
+            participant, modified = row.lms_id, row.cells[columns.grade_modified]
         if participant:
             out_of = _out_of(worth, standing, roster)
             # Moodle silently skips a grade above the maximum, as extra credit can give.

@@ -13,6 +13,8 @@ from logitlab.lms.attempts import time_order
 from logitlab.lms.senders import Sender, handed_in, read_sender
 from logitlab.lms.unpacking import digest_of
 
+LMS_CLOCKS = ("time", "attachment")
+
 
 def replaced_folder(course: Course, assignment: str, student: str) -> Path:
     return course.root / "replaced" / assignment / student
@@ -61,7 +63,7 @@ def stored(folder: Path, student: str) -> Sender:
 
 def is_same(new: Sender, old: Sender) -> bool:
     """Work that has been repaired by hand since still counts as what it came as."""
-    dated_alike = all(new.order.get(c) in (None, old.order.get(c)) for c in ("time", "attachment"))
+    dated_alike = all(new.order.get(c) in (None, old.order.get(c)) for c in LMS_CLOCKS)
     late_alike = new.marked_late == old.marked_late or not new.lms
     return new.digest == old.digest and dated_alike and late_alike
 
@@ -70,5 +72,15 @@ def is_older(new: Sender, old: Sender, shelf: Path) -> bool:
     for clock, value in new.order.items():
         if old.order.get(clock, value) != value:
             return value < old.order[clock]
+    if bool(new.problems) != bool(old.problems) and new.lms == old.lms:
+        return bool(new.problems)  # two copies of one download, and one is damaged
     # No clock tells them apart, but what has been replaced once is the older.
     return any(is_same(new, stored(folder, new.student)) for folder in shelf.glob("[0-9]*"))
+
+
+def successor(new: Sender, old: Sender) -> Sender:
+    """A bare file that stands in for an upload keeps that upload's sender and lateness."""
+    if new.lms or new.time or not old.lms:
+        return new
+    order = {clock: value for clock, value in old.order.items() if clock in LMS_CLOCKS}
+    return replace(old, digest=new.digest, problems=new.problems, order=order | new.order)

@@ -12,6 +12,11 @@ def decode(data: bytes, legacy: str = "cp1252") -> str:
     return unicodedata.normalize("NFC", text or "")
 
 
+def halfwidth(text: str) -> str:
+    """With the digits and brackets of East Asian keyboards as ASCII."""
+    return unicodedata.normalize("NFKC", text)
+
+
 def words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
