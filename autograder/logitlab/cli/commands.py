@@ -1,7 +1,7 @@
 """The commands and their options."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -111,3 +111,29 @@ def compare(
 
     options = Options(confined=not unconfined, students=frozenset(student or ()))
     raise typer.Exit(run_compare(course, assignment, options))
+
+
+@app.command()
+def gradescope(assignment: Assignment, course: CourseFolder = HERE) -> None:
+    """Write an autograder zip for Gradescope."""
+    from logitlab.cli.gradescope import run_gradescope
+
+    run_gradescope(course, assignment)
+
+
+@app.command()
+def export(
+    assignment: Assignment,
+    to: Annotated[
+        Literal["csv", "canvas", "moodle"],
+        Option(case_sensitive=False, help="The layout of grades.csv."),
+    ] = "csv",
+    roster: Annotated[
+        Path | None, Option(metavar="FILE", help="A class list, gradebook or grading worksheet.")
+    ] = None,
+    course: CourseFolder = HERE,
+) -> None:
+    """Write grades, each student's feedback and the class report."""
+    from logitlab.cli.exporting import run_export
+
+    run_export(course, assignment, to, roster)

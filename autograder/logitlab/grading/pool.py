@@ -83,6 +83,8 @@ def open_pool(needs: Needs, jobs: int) -> Iterator[Pool]:
         if needs.confined:
             require_confinement()
             setup = replace(setup, readable=readable_paths([*needs.secrets, scratch], setup.kernel))
+        elif setup.user is not None:
+            scratch.chmod(0o711)  # each working folder lies inside it
         idle: queue.SimpleQueue[Launch] = queue.SimpleQueue()
         fork = needs.fork and can_fork()
         for launch in stack.enter_context(launchers(setup, jobs, scratch, fork)):

@@ -81,6 +81,10 @@ def _enter(shell: Shell, setup: Setup, scratch: str) -> CellRunner:
         from logitlab.running import confine
 
         confine.enter(setup.readable, scratch, loopback=bool(setup.kernel))
+    elif setup.user is not None:
+        from logitlab.running import confine
+
+        confine.become(setup.user, scratch)
     if setup.kernel:
         from logitlab.running.kernels import KernelShell
 

@@ -8,6 +8,7 @@ import functools
 import os
 import socket
 import struct
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,10 @@ def prepare(loopback: bool = False) -> Any:
 
     `loopback` is for a process with a network of its own, in which it talks to a kernel.
     """
+    return _filter(loopback, signals_scoped=py_landlock.get_abi_version() >= _SIGNALS_SCOPED)
+
+
+def _filter(loopback: bool, signals_scoped: bool) -> Any:
     refuse, ignore = pyseccomp.ERRNO(errno.EPERM), pyseccomp.ERRNO(0)
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 
@@ -76,7 +81,7 @@ def prepare(loopback: bool = False) -> Any:
     for call, flags in (("open", 1), ("openat", 2)):
         for mode in (os.O_RDONLY, os.O_ACCMODE):
             add(refuse, call, (flags, masked, os.O_ACCMODE | os.O_TRUNC, mode | os.O_TRUNC))
-    if py_landlock.get_abi_version() < _SIGNALS_SCOPED:
+    if not signals_scoped:
         add(ignore, _SIGNALLING)
         for call, command in (
             ("fcntl", fcntl.F_SETOWN),
@@ -103,6 +108,21 @@ def enter(readable: list[str], scratch: str, loopback: bool) -> None:
     landlock.apply()
     _drop_capabilities()
     prepare(loopback=loopback).load()
+
+
+def become(user: int, scratch: str) -> None:
+    """Give up root for `user`, who owns `scratch` only. File permissions must guard the rest."""
+    rules = _filter(loopback=False, signals_scoped=False)
+    needed = [scratch, *filter(os.path.exists, sys.path)]
+    for path in (Path(scratch), *Path(scratch).rglob("*")):
+        os.chown(path, user, user, follow_symlinks=False)
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    for name in needed:  # or an import that fails would cost the student marks
+        if not os.access(name, os.R_OK):
+            raise PermissionError(errno.EACCES, f"user {user} cannot read {name}")
+    rules.load()
 
 
 def _own_shared_memory() -> bool:

@@ -28,6 +28,7 @@ class Setup:
     readable: list[str] | None  # None runs unconfined
     ceiling: Limits  # the highest that any cell is allowed
     kernel: dict[str, Any] | None = None  # a kernel spec, unless cells run in this Python
+    user: int | None = None  # without Landlock, root can run student code under this id instead
 
 
 @dataclass(frozen=True)
