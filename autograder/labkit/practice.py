@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import os
 import sys
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
@@ -45,11 +46,11 @@ def check(answer: object) -> None:
 
 @contextlib.contextmanager
 def experiment() -> Iterator[None]:
-    """Run a block that uses the student's functions, or say which one it is waiting for."""
+    """Run a block that uses the student's answers, or say which one it is waiting for."""
     try:
         yield
-    except NotImplementedError as error:
-        if not (stub := unfinished_stub(error)):
+    except Exception as error:
+        if not (stub := unfinished_stub(error) or _blank_value(error)):
             raise
         print(f"Waiting for {stub}: fill it in, run its cell, then run this cell again.")
 
@@ -66,6 +67,15 @@ def show_report(report: Report) -> None:
         display(as_bundle(report), raw=True)
     else:
         print(as_text(report))
+
+
+def _blank_value(error: Exception) -> str:
+    """A value that the failing code uses, and that is still `...`."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        for name in frame.f_code.co_names:
+            if frame.f_globals.get(name) is ...:
+                return name
+    return ""
 
 
 def _name_of(answer: object, caller: CodeType, namespace: dict[str, Any]) -> str:
