@@ -49,10 +49,13 @@ def _draws(question: dict[str, Any], formula: Formula) -> Iterator[dict[str, Any
     whole = {symbol.name for symbol in formula.symbols if symbol.domain in ("binary", "class")}
     for batch in question["batches"]:
         for index in range(2):
-            yield batch["sizes"] | {
+            values = {
                 name: stack[index].astype(int if name in whole else float)
                 for name, stack in batch["values"].items()
             }
+            if solved := question["solves"]:  # it is stored as a result is, with two axes
+                values[solved] = values[solved].squeeze()
+            yield batch["sizes"] | values
 
 
 def _parameter(symbol: str) -> str:
