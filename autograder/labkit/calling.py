@@ -63,8 +63,10 @@ def run(task: Task, namespace: dict[str, Any]) -> list[Outcome]:
 def hook(source: str) -> Callable[..., Any]:
     """The one function that `source` defines. It may use `np`, and import what else it needs."""
     defined: dict[str, Any] = {}
-    exec(compile(source, HOOK_FILE, "exec"), {"np": np}, defined)
-    function: Callable[..., Any] = next(iter(defined.values()))
+    # Its annotations may name types that only its author's module imports.
+    code = compile(f"from __future__ import annotations\n{source}", HOOK_FILE, "exec")
+    exec(code, {"np": np}, defined)
+    function: Callable[..., Any] = defined.popitem()[1]
     return function
 
 
