@@ -19,14 +19,18 @@ from logitlab.running.shell import Shell, import_quietly, make_shell
 CellRunner = Callable[[str, int], list[dict[str, Any]]]
 # What every process would otherwise pay for on first use.
 WARM_UP = ["print(len([1.0]))\n1.0", "raise ValueError"]
-FIGURE_WARM_UP = "__import__('matplotlib.pyplot').pyplot.plot([0, 1])"
+MODULE_WARM_UP = {
+    "matplotlib.pyplot": "__import__('matplotlib.pyplot').pyplot.plot([0, 1])",
+    # The first optimiser imports PyTorch's compiler, which takes over a second.
+    "torch.optim": "import torch; torch.optim.SGD([torch.zeros(1)]).step()",
+}
 
 
 def warm_up(setup: Setup) -> Shell:
     """All that can be done before any student's code is near."""
     shell = make_shell()
     import_quietly(setup.preload)
-    for source in WARM_UP + [FIGURE_WARM_UP] * ("matplotlib.pyplot" in setup.preload):
+    for source in WARM_UP + [MODULE_WARM_UP[m] for m in setup.preload if m in MODULE_WARM_UP]:
         shell.run(source, MB)
     shell.reset(new_session=False)
     if setup.readable is not None:
