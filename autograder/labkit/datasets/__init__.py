@@ -1,7 +1,9 @@
 """The course's data sets. CREDITS.md says where each comes from. Nothing is downloaded."""
 
 from labkit.datasets.clusters import load_clusters
+from labkit.datasets.gaussians import load_gaussians
 from labkit.datasets.iris import IRIS_FEATURES, IRIS_SPECIES, load_iris
+from labkit.datasets.overlap import load_overlap
 from labkit.datasets.real import CANCER_CLASSES, load_cancer, load_digits
 
 __all__ = [
@@ -11,5 +13,7 @@ __all__ = [
     "load_cancer",
     "load_clusters",
     "load_digits",
+    "load_gaussians",
     "load_iris",
+    "load_overlap",
 ]

@@ -95,9 +95,10 @@ def draw_regions(
     classify: Callable[[Array], Any],
     names: Sequence[str],
     size: float = 28,
+    border: float = 0.1,
 ) -> int:
     """Tint each class's region and ring the misclassified points. Return how many those are."""
-    margin = 0.1 * np.ptp(data, axis=0)
+    margin = border * np.ptp(data, axis=0)
     x, y = np.meshgrid(*np.linspace(data.min(0) - margin, data.max(0) + margin, GRID).T)
     predicted = numbers(classify(np.column_stack([x.ravel(), y.ravel()]))).reshape(x.shape)
     for index, label in enumerate(np.unique(labels)):
