@@ -3,6 +3,7 @@
 import html
 import re
 import textwrap
+from collections.abc import Callable
 
 from labkit.report import PartMark, Report, Verdict
 
@@ -28,19 +29,23 @@ def as_text(report: Report) -> str:
     return f"{sign} {report.exercise} {words}\n{body}".rstrip()
 
 
-def as_html(report: Report) -> str:
+def _for_mathjax(latex: str) -> str:
+    return f"\\(\\displaystyle {html.escape(latex)}\\)"
+
+
+def as_html(report: Report, typeset: Callable[[str], str] = _for_mathjax) -> str:
     sign, words, colour = _LOOKS[report.verdict]
-    blocks = [f"<strong>{sign} {_prose(f'`{report.exercise}` {words}')}</strong>"]
+    blocks = [f"<strong>{sign} {sentence(f'`{report.exercise}` {words}')}</strong>"]
     if report.typeset:
-        blocks.append(f"As read: \\(\\displaystyle {html.escape(report.typeset)}\\)")
-    blocks += [_prose(_checklist(report)), _prose(_problem(report)), _pre(report.where)]
+        blocks.append(f"As read: {typeset(report.typeset)}")
+    blocks += [sentence(_checklist(report)), sentence(_problem(report)), _pre(report.where)]
     if rows := _example_rows(report):
         cells = "".join(f"<span>{html.escape(label)}</span>{_pre(value)}" for label, value in rows)
         grid = "display:grid;grid-template-columns:auto minmax(0,1fr);gap:.2em 1em"
         blocks.append(f'<div style="{grid};align-items:baseline">{cells}</div>')
     if report.hint:
-        blocks.append(f"<strong>Hint.</strong> {_prose(report.hint)}")
-    blocks += [_prose(note) for note in report.notes]
+        blocks.append(f"<strong>Hint.</strong> {sentence(report.hint)}")
+    blocks += [sentence(note) for note in report.notes]
     body = "".join(f'<div style="margin:.35em 0">{block}</div>' for block in blocks if block)
     box = f"border-left:4px solid {colour};background:{colour}14;padding:.25em .9em;max-width:52em"
     return f'<div style="{box}">{body}</div>'
@@ -77,5 +82,6 @@ def _pre(text: str) -> str:
     return f'<pre style="{_PRE}">{html.escape(text)}</pre>' if text else ""
 
 
-def _prose(text: str) -> str:
+def sentence(text: str) -> str:
+    """Plain text as HTML, with what stands between backticks as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from logitlab.cli.exporting import run_export
 from logitlab.cli.grading import run_grade
 from logitlab.cli.terminal import near, say
 from logitlab.course.create import create_course
@@ -25,6 +26,11 @@ def run_demo(folder: Path) -> None:
     say(f"Made {near(course.root)}, and simulated {STUDENTS} students.")
     say(f"$ logitlab grade {ASSIGNMENT} {DOWNLOAD}", "bold")
     run_grade(course.root, ASSIGNMENT, download, Options(confined=_can_confine()))
+    say(f"\n$ logitlab export {ASSIGNMENT}", "bold")
+    done = run_export(course.root, ASSIGNMENT)
+    say("\nOpen these two pages in a browser:", "bold")
+    say(f"  The class report:      {done.report.as_uri()}")
+    say(f"  A student's feedback:  {next(iter(done.pages.values())).as_uri()}")
 
 
 def _clear_earlier_demo(folder: Path) -> None:

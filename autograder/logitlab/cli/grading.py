@@ -40,7 +40,10 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
                 options,
                 lambda done, total: progress.update(task, completed=done, total=total),
             )
-    return _show_summary(summary, time.monotonic() - started)
+    status = _show_summary(summary, time.monotonic() - started)
+    if summary.withdrew_exports:
+        say(f"Out-of-date exports were removed. Run `logitlab export {assignment}` again.", "bold")
+    return status
 
 
 def require_submissions(course: Course, assignment: str, options: Options) -> None:

@@ -31,7 +31,7 @@ class Secret:
 
 def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path) -> list[str]:
     """`released` is a student's notebook, and `folder` has the files that go with it."""
-    delimiters = _delimiters(course)
+    delimiters = delimiter_pairs(course)
     problems = [
         f"{_label(cell, number)} of {path.name}: {problem}"
         for path in course.masters(assignment)
@@ -51,7 +51,8 @@ def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path
     return problems
 
 
-def _delimiters(course: Course) -> list[tuple[str, str]]:
+def delimiter_pairs(course: Course) -> list[tuple[str, str]]:
+    """What begins and ends a solution, hidden tests and a mark scheme, in that order."""
     pairs = []
     for noun, (section, word) in _SETTINGS.items():
         settings = course.config[section]

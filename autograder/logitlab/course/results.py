@@ -41,6 +41,11 @@ class Result:
     format: int = FORMAT
 
     @property
+    def scores(self) -> dict[tuple[str, str], float | None]:
+        """By notebook and grade id."""
+        return {(mark.notebook, mark.grade_id): mark.score for mark in self.marks}
+
+    @property
     def auto_score(self) -> float:
         return round(sum(mark.score or 0.0 for mark in self.marks), 6)
 

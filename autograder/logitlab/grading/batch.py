@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 
-from logitlab.course import submission
+from logitlab.course import exported, submission
 from logitlab.course.layout import Course
 from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Result, Status, read_result
@@ -48,6 +48,7 @@ class Summary:
     results: dict[str, Result] = field(default_factory=dict)  # the whole class
     graded: list[str] = field(default_factory=list)  # in this run
     moves: list[Move] = field(default_factory=list)
+    withdrew_exports: bool = False
 
 
 def grade_class(
@@ -94,15 +95,17 @@ class _Run:
             gradebook = self.stack.enter_context(open_gradebook(self.course))
             recorded = auto_scores(gradebook, self.assignment)
             for student, result in self.earlier.items():
-                lost = result.status == Status.GRADED and recorded.get(student, {}) != _scores(
-                    result
-                )
+                lost = result.status == Status.GRADED and recorded.get(student, {}) != result.scores
                 if lost and student not in self.pending:
                     self._start(student)
             self.summary.results = dict(self.earlier)
             if self.pending:
                 record_master(self.course, gradebook, self.assignment, self.plan.templates)
             for batch in self._batches():
+                changed = [s.result.student for s in batch if self._differs(s.result, recorded)]
+                self.summary.withdrew_exports |= exported.withdraw(
+                    self.course, self.assignment, changed
+                )
                 if readable := [s for s in batch if s.result.status == Status.GRADED]:
                     record(self.course, gradebook, self.assignment, readable)
                 for staged in batch:
@@ -163,8 +166,17 @@ class _Run:
                 yield batch
                 batch, saved = [], time.monotonic()
 
+    def _differs(self, result: Result, recorded: dict[str, Scores]) -> bool:
+        """Whether what was exported of this student is now out of date."""
+        if (earlier := self.earlier.get(result.student)) is None:
+            return True
+        if result.status == Status.GRADED and recorded.get(result.student, {}) != result.scores:
+            return True
+        upgraded = earlier.graded_from | {"grader": self.basis["grader"]}
+        return replace(earlier, graded_from=upgraded) != result
+
     def _note(self, result: Result, before: Scores | None) -> None:
-        student, after = result.student, _scores(result)
+        student, after = result.student, result.scores
         self.summary.results[student] = result
         self.summary.graded.append(student)
         if before is None or result.status != Status.GRADED:
@@ -178,7 +190,3 @@ class _Run:
             old = self.earlier[student].graded_from if student in self.earlier else {"grader": ""}
             because = [part for part in old if old[part] != result.graded_from.get(part)]
             self.summary.moves.append(Move(student, moved, because))
-
-
-def _scores(result: Result) -> Scores:
-    return {(mark.notebook, mark.grade_id): mark.score for mark in result.marks}

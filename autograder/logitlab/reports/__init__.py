@@ -1,0 +1,1 @@
+"""What goes back out after grading: feedback pages and the class report."""
