@@ -1,4 +1,4 @@
-"""`logitlab compare`: one class through stock nbgrader and through us, with the course untouched."""
+"""`logitlab compare`: a class through stock nbgrader and through us, with nothing recorded."""
 
 import copy
 import subprocess
@@ -42,11 +42,13 @@ def compare(course: Course, assignment: str, options: Options) -> Comparison:
         grade_class(ours, assignment, options)
         logitlab_seconds = time.monotonic() - started
 
-        if (built := nbgrader(theirs, "generate_assignment", assignment)).returncode:
+        with open_gradebook(theirs):  # made here, as nbgrader would need `alembic` on the PATH
+            pass
+        if (built := _nbgrader(theirs, "generate_assignment", assignment)).returncode:
             raise UserError(f"nbgrader cannot build {assignment}:\n{built.stderr}")
         started = time.monotonic()
         for only in [[f"--student={student}"] for student in sorted(options.students)] or [[]]:
-            nbgrader(theirs, "autograde", assignment, *only)
+            _nbgrader(theirs, "autograde", assignment, *only)
         nbgrader_seconds = time.monotonic() - started
         return Comparison(
             *differences(theirs, ours, assignment), nbgrader_seconds, logitlab_seconds
@@ -70,7 +72,7 @@ def differences(theirs: Course, ours: Course, assignment: str) -> tuple[int, lis
 _OUTPUTS = ("release", "autograded", "feedback")
 
 
-def nbgrader(course: Course, *arguments: str) -> subprocess.CompletedProcess[str]:
+def _nbgrader(course: Course, *arguments: str) -> subprocess.CompletedProcess[str]:
     places = [f"--CourseDirectory.{step}_directory={course.step(step)}" for step in _OUTPUTS]
     command = [sys.executable, "-m", "nbgrader", *arguments, *places, f"--db={course.db_url}"]
     return subprocess.run(command, cwd=course.root, capture_output=True, text=True, check=False)

@@ -1,11 +1,19 @@
-"""Listing, copying and writing files safely."""
+"""Listing, reading, copying and writing files safely."""
 
 import fnmatch
 import os
 import shutil
 import threading
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+
+def decode(data: bytes, legacy: str = "cp1252") -> str:
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup
+    return unicodedata.normalize("NFC", text or "")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

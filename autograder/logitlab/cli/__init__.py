@@ -12,8 +12,6 @@ BAD_INPUT = 2
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
-    # nbgrader runs `alembic` from the PATH to start a gradebook, and the venv may not be active.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     # jsonschema would spend over a second compiling this grammar of IRIs, which nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from logitlab.cli.commands import app

@@ -15,6 +15,7 @@ from logitlab.errors import UserError
 from logitlab.grading.batch import Move, Options, Summary, grade_class
 from logitlab.grading.tally import commonest_mistakes
 from logitlab.lms.collect import Collected, Fate, collect, collect_exchange
+from logitlab.lms.names import record_names
 
 LISTED_STUDENTS = 40  # a larger class gets the figures by exercise only
 LISTED_MISTAKES = 5
@@ -40,6 +41,7 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
                 options,
                 lambda done, total: progress.update(task, completed=done, total=total),
             )
+        record_names(course, assignment, summary.graded)
     status = _show_summary(summary, time.monotonic() - started)
     if summary.withdrew_exports:
         say(f"Out-of-date exports were removed. Run `logitlab export {assignment}` again.", "bold")

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from logitlab.course.build import publish
+from logitlab.course.gradebook import REMOVED_MARKS_FILE
 from logitlab.course.handout import copy_labkit
 from logitlab.course.layout import CHECKS, CONFIG_FILE, SEED_FILE, Course, installed_courses
 from logitlab.errors import UserError
 from logitlab.files import copy_files, regular_files, write_atomically
 
-PRIVATE = [SEED_FILE, ".logitlab/", "gradebook.db*", "submitted/", "autograded/", "feedback/"]
+PRIVATE = [SEED_FILE, ".logitlab/", "gradebook.db*", REMOVED_MARKS_FILE]
+PRIVATE += ["submitted/", "replaced/", "autograded/", "feedback/"]
 GENERATED = ["exports/", "release/*/labkit/"]
 
 

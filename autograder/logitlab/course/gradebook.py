@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nbgrader import api
+from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import delete, select
 from sqlalchemy.exc import DBAPIError
 
@@ -15,6 +16,16 @@ from logitlab.course.layout import Course
 from logitlab.errors import UserError
 
 REMOVED_MARKS_FILE = "removed-marks.jsonl"
+
+
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+
+# For a new gradebook nbgrader runs the `alembic` command, which takes seconds and must be on PATH.
+api.get_alembic_version = _schema_version
 
 
 @contextlib.contextmanager

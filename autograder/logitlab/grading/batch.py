@@ -179,6 +179,8 @@ class _Run:
         student, after = result.student, result.scores
         self.summary.results[student] = result
         self.summary.graded.append(student)
+        if (earlier := self.earlier.get(student)) and earlier.marks:
+            before = earlier.scores  # a build may have taken cells out of the gradebook since
         if before is None or result.status != Status.GRADED:
             return
         moved = {
@@ -187,6 +189,6 @@ class _Run:
             if (before.get(cell) or 0) != (after.get(cell) or 0)
         }
         if moved:
-            old = self.earlier[student].graded_from if student in self.earlier else {"grader": ""}
+            old = earlier.graded_from if earlier else {"grader": ""}
             because = [part for part in old if old[part] != result.graded_from.get(part)]
             self.summary.moves.append(Move(student, moved, because))

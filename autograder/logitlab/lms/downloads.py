@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from logitlab.files import decode
 from logitlab.lms.inbox import READ_ERRORS, Entry
 from logitlab.lms.senders import ANONYMOUS_PREFIX, MOODLE_PREFIX, Sender, safe_id
-from logitlab.lms.text import decode, parse_time
+from logitlab.lms.text import parse_time
 
 CANVAS_FILE = r"_(?:(?P<attachment>[1-9]\d{0,17})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 CANVAS = re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*)" + CANVAS_FILE)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from logitlab.errors import UserError
-from logitlab.lms.text import decode
+from logitlab.files import decode
 
 MAX_FILES = 500_000
 MAX_BYTES = 100 * 10**9

@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from logitlab.errors import UserError
-from logitlab.lms.text import decode, halfwidth, squash
+from logitlab.files import decode
+from logitlab.lms.text import halfwidth, squash
 
 MAX_BYTES = 50 * 10**6
 HEADER_WITHIN = 30  # rows

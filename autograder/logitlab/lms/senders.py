@@ -9,7 +9,8 @@ from pathlib import Path
 
 from logitlab.course.layout import Course
 from logitlab.errors import UserError
-from logitlab.lms.text import decode, parse_time
+from logitlab.files import decode
+from logitlab.lms.text import parse_time
 
 FORMAT = 1
 SENDER_FILE = ".logitlab-sender.json"

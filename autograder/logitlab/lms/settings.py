@@ -2,19 +2,16 @@
 
 import difflib
 import re
-import tomllib
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from logitlab.course.layout import Course
-from logitlab.errors import UserError
+from logitlab.course.settings_file import Table, settings_file, table
 from logitlab.lms.policy import DAY, HOUR, Amount, Policy
-from logitlab.lms.text import decode, in_zone, parse_time
+from logitlab.lms.text import in_zone, parse_time
 
-SETTINGS_FILE = "logitlab.toml"
 SHARED_KEYS = ("timezone", "due", "late", "extensions", "excused", "limits")
 RATES = ("per_day", "per_hour", "zero")
 LATE_KEYS = (*RATES, "grace", "cap", "zero_after", "canvas_late")
@@ -22,8 +19,6 @@ UNITS = {"m": timedelta(minutes=1), "h": HOUR, "d": DAY, "w": 7 * DAY}
 NUMBER = r"(\d{1,4}(?:[.,]\d{1,2})?)\s*"
 DURATION = re.compile(NUMBER + r"(m|min|minute|h|hr|hour|d|day|w|week)s?", re.IGNORECASE)
 AMOUNT = re.compile(NUMBER + r"(%|percent|points?)", re.IGNORECASE)
-
-Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -41,35 +36,30 @@ class Settings:
 
 def read_settings(course: Course, assignment: str) -> Settings:
     """Checks the whole file, so that a slip shows before the week in which it matters."""
-    path = course.root / SETTINGS_FILE
-    try:
-        top = tomllib.loads(decode(path.read_bytes())) if path.is_file() else {}
-        _table(top, "the top level", (*SHARED_KEYS, "assignments"))
-        tables = _table(top.get("assignments", {}), "[assignments]", course.assignments())
+    with settings_file(course) as (top, tables):
+        table(top, "the top level", (*SHARED_KEYS, "assignments"))
         default_zone = course.config.Exchange.get("timezone", "")
         settings = {
             name: _settings(top, tables.get(name, {}), name, default_zone)
             for name in (*tables, assignment)
         }
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: {error}") from error
     return settings[assignment]
 
 
 def _settings(top: Table, own: Any, name: str, default_zone: str) -> Settings:
-    _table(own, f'[assignments."{name}"]', (*SHARED_KEYS, "handed_in", "canvas_column"))
+    table(own, f'[assignments."{name}"]', (*SHARED_KEYS, "handed_in", "canvas_column"))
     both = top | own
     zone_name = both.get("timezone", default_zone)
     zone = _zone(zone_name) if zone_name else None
     due = _time(both["due"], "due", zone) if "due" in both else None
     zone = zone or (due.tzinfo if due else None)
     extensions: dict[str, timedelta | datetime] = {}
-    for table in (top, own):
-        for who, value in _table(table.get("extensions", {}), "extensions").items():
+    for level in (top, own):
+        for who, value in table(level.get("extensions", {}), "extensions").items():
             what = f"the extension of {who}"
             is_date = isinstance(value, date) or re.search(r"\d{4}|\d[/:]\d", str(value))
             extensions[who] = _time(value, what, zone) if is_date else _duration(value, what)
-    times = _table(own.get("handed_in", {}), "handed_in")
+    times = table(own.get("handed_in", {}), "handed_in")
     return Settings(
         zone or UTC,
         due,
@@ -81,20 +71,8 @@ def _settings(top: Table, own: Any, name: str, default_zone: str) -> Settings:
     )
 
 
-def _table(value: Any, where: str, known: Collection[str] | None = None) -> Table:
-    if not isinstance(value, dict):
-        raise ValueError(f"{where} must be a table of `name = value` lines, not {value!r}.")
-    for key, item in value.items():
-        if known is not None and key not in known:
-            near = difflib.get_close_matches(key.lower(), known, n=1) or known
-            raise ValueError(f"{key!r} is not known in {where}. Try: {', '.join(near)}.")
-        if known is None and isinstance(item, dict):
-            raise ValueError(f"in {where}, put quotes around the name that starts with {key}.")
-    return value
-
-
 def _policy(top: Table, own: Table) -> Policy:
-    wide, narrow = (_table(table.get("late", {}), "[late]", LATE_KEYS) for table in (top, own))
+    wide, narrow = (table(table.get("late", {}), "[late]", LATE_KEYS) for table in (top, own))
     if any(rate in narrow for rate in RATES):
         wide = {key: value for key, value in wide.items() if key not in RATES}
     late = wide | narrow

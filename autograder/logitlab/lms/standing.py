@@ -7,6 +7,7 @@ from pathlib import Path
 
 from logitlab.course import results, submission
 from logitlab.course.layout import Course
+from logitlab.course.settings_file import SETTINGS_FILE
 from logitlab.errors import UserError
 from logitlab.lms import store
 from logitlab.lms.deadlines import Deadlines
@@ -14,7 +15,7 @@ from logitlab.lms.marks import CellMark, Entered, Marks, read_marks
 from logitlab.lms.people import Directory, Person, with_roster
 from logitlab.lms.roster import read_roster
 from logitlab.lms.senders import ANONYMOUS_PREFIX, MOODLE_PREFIX, Sender, sender
-from logitlab.lms.settings import SETTINGS_FILE, Settings, read_settings
+from logitlab.lms.settings import Settings, read_settings
 
 __all__ = ["CellMark", "Standing", "Status", "standings"]
 

@@ -1,15 +1,8 @@
-"""Text as people and their programs write it: encodings, names and times."""
+"""Text as people and their programs write it: names and times."""
 
 import re
 import unicodedata
 from datetime import datetime, tzinfo
-
-
-def decode(data: bytes, legacy: str = "cp1252") -> str:
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup
-    return unicodedata.normalize("NFC", text or "")
 
 
 def halfwidth(text: str) -> str:

@@ -2,18 +2,17 @@
 
 import dataclasses
 import math
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
 from logitlab.course.layout import Course
 from logitlab.course.master import TEST_SUFFIX
-from logitlab.errors import UserError
+from logitlab.course.settings_file import settings_file, table
 from logitlab.running.messages import Limits
 
-SETTINGS_FILE = "logitlab.toml"
 NO_TIME_LIMIT = 1e9
 _FIELDS = [field.name for field in dataclasses.fields(Limits)]
+_OWN_KEYS = [*_FIELDS, "exercises"]
 
 
 @dataclass(frozen=True)
@@ -32,17 +31,14 @@ class AssignmentLimits:
 
 
 def read_limits(course: Course, assignment: str, grade_ids: set[str]) -> AssignmentLimits:
-    path = course.root / SETTINGS_FILE
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-    except ValueError as error:
-        raise UserError(f"{path}: {error}") from error
-    own = dict(settings.get("assignments", {}).get(assignment, {}).get("limits", {}))
-    exercises = own.pop("exercises", {})
-    if unknown := exercises.keys() - grade_ids:
-        raise UserError(f"{path} sets limits for {min(unknown)!r}, which {assignment} lacks.")
-    usual = _updated(_updated(_nbgrader_limits(course), settings.get("limits", {})), own)
-    return AssignmentLimits(usual, {name: _updated(usual, new) for name, new in exercises.items()})
+    with settings_file(course) as (top, assignments):
+        own = assignments.get(assignment, {})
+        own = table(own.get("limits", {}) if isinstance(own, dict) else own, "limits", _OWN_KEYS)
+        exercises = table(own.pop("exercises", {}), "limits.exercises", sorted(grade_ids - {""}))
+        usual = _updated(_updated(_nbgrader_limits(course), top.get("limits", {})), own)
+        return AssignmentLimits(
+            usual, {name: _updated(usual, exercises[name]) for name in exercises}
+        )
 
 
 def _nbgrader_limits(course: Course) -> Limits:
@@ -51,10 +47,8 @@ def _nbgrader_limits(course: Course) -> Limits:
     return Limits(seconds=seconds if seconds and seconds > 0 else NO_TIME_LIMIT)
 
 
-def _updated(limits: Limits, changes: dict[str, Any]) -> Limits:
-    for name, value in changes.items():
-        if name not in _FIELDS:
-            raise UserError(f"{SETTINGS_FILE}: {name!r} is not one of {', '.join(_FIELDS)}.")
+def _updated(limits: Limits, changes: Any) -> Limits:
+    for name, value in table(changes, "limits", _FIELDS).items():
         if type(value) not in (int, float) or not 0 < value < math.inf:
-            raise UserError(f"{SETTINGS_FILE}: {name} must be a number above 0, not {value!r}.")
+            raise ValueError(f"{name} must be a number above 0, not {value!r}.")
     return dataclasses.replace(limits, **changes)
