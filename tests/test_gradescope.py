@@ -11,16 +11,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from courses import master
+from courses import ASSIGNMENT, copy_course, hand_in, master, result, run, solved
 
-from logitlab.course.create import create_course
-from logitlab.course.results import read_result
 from logitlab.declare.variants import WRONG
-from logitlab.simulate import filled_in
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
-ASSIGNMENT = "02-logistic-regression"
 # Another user must be able to run it, so it cannot lie in a private home folder.
 SYSTEM_PYTHON = shutil.which(f"python3.{sys.version_info.minor}", path="/usr/local/bin:/usr/bin")
 needs_root = pytest.mark.skipif(
@@ -71,19 +67,14 @@ def accuracy(*args, **kwargs):
 """
 
 
-def logitlab(course, *arguments):
-    command = [sys.executable, "-m", "logitlab", *arguments]
-    return subprocess.run(command, cwd=course.root, capture_output=True, text=True, check=True)
-
-
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return create_course(tmp_path_factory.mktemp("course"))
+    return copy_course(tmp_path_factory.mktemp("course"), ASSIGNMENT)
 
 
 @pytest.fixture(scope="module")
 def root(course):
-    said = logitlab(course, "gradescope", "02").stdout
+    said = run("logitlab", "gradescope", "02", cwd=course)
     assert "Autograder Points to" in said
     assert "loss_argument (3)" in said
     with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users
@@ -105,18 +96,13 @@ def root(course):
 def handed_in(course, root):
     """Right, wrong and prying answers, and the marks that `logitlab grade` gives them."""
     loaded = master(ASSIGNMENT)
-    answers = {name: loaded.reference.solution(name) for name in loaded.exercises}
-    answers["sigmoid"] = (
-        loaded.exercises["sigmoid"].variants_of(*WRONG)[0].write(answers["sigmoid"])
-    )
-    answers["accuracy"] = PRYING.format(root=str(root))
-    notebook = json.dumps(filled_in(course, ASSIGNMENT, answers))
+    mistake = loaded.exercises["sigmoid"].variants_of(*WRONG)[0]
+    sigmoid = mistake.write(loaded.reference.solution("sigmoid"))
+    notebook = solved(course, sigmoid=sigmoid, accuracy=PRYING.format(root=str(root)))
     (root / "results").mkdir(exist_ok=True)
-    folder = course.folder("submitted", ASSIGNMENT, "student-01")
-    folder.mkdir(parents=True)
-    (folder / f"{ASSIGNMENT}.ipynb").write_text(notebook)
-    logitlab(course, "grade", "02")
-    return notebook, read_result(course.folder("autograded", ASSIGNMENT, "student-01"))
+    path = hand_in(course, ASSIGNMENT, "student-01", notebook)
+    run("logitlab", "grade", "02", cwd=course)
+    return path.read_text(), result(course, "student-01")
 
 
 def upload(root, name, content, landlock=True, user=()):

@@ -1,6 +1,9 @@
 """Our steps in nbgrader's own commands, named so that reading the settings imports nothing."""
 
+import sys
+
 from traitlets.config import Config
+from traitlets.utils.importstring import import_item
 
 _STOCK = "nbgrader.preprocessors."
 _OURS = "logitlab.course.steps."
@@ -37,4 +40,11 @@ def configure(c: Config) -> None:
     ]
     # A student's copy of labkit must not stand in for the installed one while it is graded.
     ignored = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "labkit", "logitlab"]
-    c.AutogradeApp.CourseDirectory.ignore = ignored
+    ignored.append("logitlab-*.json")  # nor a forged result for ours
+    # Nested, because nbgrader takes a top-level AutogradeApp for an outdated name and moves it.
+    c.NbGraderApp.AutogradeApp.CourseDirectory.ignore = ignored
+    # The formgrader has no setting for its pages, so a running Jupyter server is given ours.
+    c.Logitlab.autograde_button = True
+    jupyter = sys.modules.get("jupyter_server.serverapp")
+    if jupyter and jupyter.ServerApp.initialized():
+        import_item("logitlab.formgrader.handlers.add_routes")(jupyter.ServerApp.instance().web_app)

@@ -1,0 +1,1 @@
+"""Our additions to nbgrader's formgrader. `course.hooks.configure` routes a server to them."""
