@@ -2,7 +2,6 @@
 
 import os
 import sys
-from pathlib import Path
 
 from logitlab.errors import UserError
 from logitlab.running.threads import ONE_THREAD

@@ -72,7 +72,7 @@ def _settings(top: Table, own: Any, name: str, default_zone: str) -> Settings:
 
 
 def _policy(top: Table, own: Table) -> Policy:
-    wide, narrow = (table(table.get("late", {}), "[late]", LATE_KEYS) for table in (top, own))
+    wide, narrow = (table(level.get("late", {}), "[late]", LATE_KEYS) for level in (top, own))
     if any(rate in narrow for rate in RATES):
         wide = {key: value for key, value in wide.items() if key not in RATES}
     late = wide | narrow
