@@ -2,13 +2,14 @@
 
 import contextlib
 import dataclasses
+import dis
 import functools
 import os
 import sys
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
+from types import FrameType
 from typing import Any
 
 from labkit import frozen
@@ -32,7 +33,7 @@ def check(answer: object) -> None:
         return
     caller = sys._getframe(1)
     exercises = _practice_cases()
-    name = _name_of(answer, caller.f_code, caller.f_globals)
+    name = _name_of(answer, caller)
     if name not in exercises:
         print(f"There is no check for that. There are checks for: {', '.join(exercises)}.")
         return
@@ -78,10 +79,12 @@ def _blank_value(error: Exception) -> str:
     return ""
 
 
-def _name_of(answer: object, caller: CodeType, namespace: dict[str, Any]) -> str:
-    # Two blank answers are the same object, so the names on the calling line come first.
-    for name in (*caller.co_names, *_practice_cases()):
-        if name in _practice_cases() and name in namespace and namespace[name] is answer:
+def _name_of(answer: object, caller: FrameType) -> str:
+    # Two equal answers can be one object, so the name that the caller read last comes first.
+    done = (step for step in dis.get_instructions(caller.f_code) if step.offset <= caller.f_lasti)
+    read: list[str] = [step.argval for step in done if step.opcode in dis.hasname]
+    for name in (*reversed(read), *_practice_cases()):
+        if name in _practice_cases() and caller.f_globals.get(name, caller) is answer:
             return name
     return answer if isinstance(answer, str) else getattr(answer, "__name__", "")
 

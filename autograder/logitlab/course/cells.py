@@ -18,6 +18,10 @@ def grade_id(cell: Cell) -> str:
     return str(role(cell).get("grade_id", ""))
 
 
+def label(cell: Cell, number: int) -> str:
+    return f"cell {number} ({grade_id(cell)})" if grade_id(cell) else f"cell {number}"
+
+
 def points(cell: Cell) -> float:
     return float(role(cell).get("points", 0))
 

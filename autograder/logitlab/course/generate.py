@@ -4,10 +4,11 @@ import copy
 import json
 import logging
 import tempfile
+import traceback
 from pathlib import Path
 from typing import Any
 
-from logitlab.course.cells import Notebook
+from logitlab.course.cells import Notebook, label
 from logitlab.course.hooks import FINISH_RELEASE, RECORD_CELLS, RELEASE_STEPS
 from logitlab.course.key import cached
 from logitlab.course.layout import Course
@@ -71,5 +72,13 @@ def _generate(course: Course, assignment: str, scratch: Path, steps: list[Any]) 
         cause = failures[0] if failures else error
         if isinstance(cause, UserError):
             raise cause from None
-        raise UserError(f"nbgrader cannot build {assignment}: {cause}") from error
+        raise UserError(f"nbgrader cannot build {assignment}{_place(cause)}: {cause}") from error
     return Path(coursedir.format_path(coursedir.release_directory, ".", assignment))
+
+
+def _place(error: BaseException) -> str:
+    """nbgrader's messages seldom name the cell, but nbconvert's loop over the cells knows it."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if {"cell", "index"} <= frame.f_locals.keys():
+            return f", {label(frame.f_locals['cell'], frame.f_locals['index'] + 1)}"
+    return ""

@@ -33,14 +33,14 @@ def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path
     """`released` is a student's notebook, and `folder` has the files that go with it."""
     delimiters = delimiter_pairs(course)
     problems = [
-        f"{_label(cell, number)} of {path.name}: {problem}"
+        f"{cells.label(cell, number)} of {path.name}: {problem}"
         for path in course.masters(assignment)
         for number, cell in enumerate(read_notebook(path)["cells"], 1)
         for problem in _bad_delimiters(cell["source"], delimiters)
     ]
     secrets = list(_secrets(course, assignment, delimiters))
     places = [
-        (_label(cell, number), f"{cell['source']}\n{cell['metadata']}")
+        (cells.label(cell, number), f"{cell['source']}\n{cell['metadata']}")
         for number, cell in enumerate(released["cells"], 1)
     ]
     places += [("the notebook's metadata", str(released["metadata"])), *_file_texts(folder)]
@@ -94,7 +94,7 @@ def _secrets(course: Course, own: str, delimiters: list[tuple[str, str]]) -> Ite
         for path in course.masters(assignment):
             for number, cell in enumerate(read_notebook(path)["cells"], 1):
                 kind = "the solution" if cells.is_answer(cell) else "the hidden text"
-                origin = f"{kind} in {_label(cell, number)}"
+                origin = f"{kind} in {cells.label(cell, number)}"
                 origin += "" if assignment == own else f" of {assignment}"
                 for region in _regions(cell, delimiters):
                     yield from (Secret(text, origin) for text in _telling(region, cell))
@@ -135,7 +135,3 @@ def _file_texts(folder: Path) -> Iterator[tuple[str, str]]:
                 )
         elif path.is_file():
             yield place, path.read_text(encoding="utf-8", errors="ignore")
-
-
-def _label(cell: Cell, number: int) -> str:
-    return f"cell {number} ({cells.grade_id(cell)})" if cells.grade_id(cell) else f"cell {number}"

@@ -4,7 +4,6 @@ import importlib.util
 import json
 import re
 import runpy
-import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +46,7 @@ def master_imports(course: Course, assignment: str) -> list[str]:
 
 def require_torch_if_used(course: Course, assignment: str) -> None:
     uses_torch = any(name.split(".")[0] == "torch" for name in master_imports(course, assignment))
-    if uses_torch and "torch" not in sys.modules and not importlib.util.find_spec("torch"):
+    if uses_torch and not importlib.util.find_spec("torch"):
         raise MissingPackage(f"{assignment} needs PyTorch. Install it with `pip install torch`.")
 
 

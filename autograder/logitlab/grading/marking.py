@@ -56,26 +56,32 @@ class Marking:
                 f"`{name}` was marked as cells further down the notebook define it."
             )
 
-        failing = {name for name, attempt in best.items() if attempt.hidden.share < 1}
-        in_order = sorted(best.values(), key=lambda attempt: len(attempt.entry.cells_above))
-        return {
-            attempt.entry.name: self._follow_through(attempt, failing) or _feedback(attempt)
-            for attempt in in_order
-        }
+        reports: dict[str, Report] = {}
+        for attempt in sorted(best.values(), key=lambda attempt: len(attempt.entry.cells_above)):
+            # For each function that went wrong above, the ones at the root of its trouble.
+            faults = {
+                name: report.follow_through + [name] * (report.share < 1)
+                for name, report in reports.items()
+                if best[name].hidden.share < 1
+            }
+            reports[attempt.entry.name] = self._follow_through(attempt, faults) or _feedback(
+                attempt
+            )
+        return reports
 
-    def _follow_through(self, attempt: _Attempt, failing: set[str]) -> Report | None:
+    def _follow_through(self, attempt: _Attempt, faults: dict[str, list[str]]) -> Report | None:
         entry, first = attempt.entry, attempt.hidden
         if first.share == 1 or first.verdict == Verdict.NOT_ATTEMPTED or not entry.functions_above:
             return None
         if not entry.hidden.parts[0].task.is_function:
             return None
-        if failing.intersection(entry.functions_above):  # its hang may have been inherited
+        if faults.keys() & entry.functions_above:  # its hang may have been inherited
             self._stopped.pop((entry.name, attempt.at_end), None)
         second, called = self._judge(entry.hidden, attempt.at_end, entry)
         improved = second.share > first.share or (second.mistake and not first.mistake)
         if not called or not improved or second.share < first.share:
             return None
-        replaced = [name for name in called if name in failing] or called
+        replaced = list({root: 0 for name in called for root in faults.get(name, [])}) or called
         listed = " and ".join(f"`{name}`" for name in replaced)
         note = f"Marked with a right {listed} in place of yours, so that one slip is charged once."
         problem = "" if second.share == 1 else "It still fails with that help."

@@ -37,7 +37,7 @@ _IGNORED = """
     setxattr lsetxattr fsetxattr setxattrat removexattr lremovexattr fremovexattr removexattrat
 """
 _SIGNALLING = "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"
-_ON_A_PROCESS = "prlimit64 sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
+_SCHEDULING = "sched_setaffinity sched_setscheduler sched_setparam sched_setattr"
 # Calls that older releases of libseccomp do not know by name. Their numbers are universal.
 _NUMBERS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466}
 
@@ -72,7 +72,8 @@ def _filter(loopback: bool, signals_scoped: bool) -> Any:
         add(refuse, "socket", (0, pyseccomp.GT, socket.AF_NETLINK))
     else:
         add(refuse, "socket connect bind")
-    add(refuse, _ON_A_PROCESS, (0, pyseccomp.NE, 0))
+    add(refuse, "prlimit64", (0, pyseccomp.NE, 0))
+    add(ignore, _SCHEDULING, (0, pyseccomp.NE, 0))  # libraries tune their own threads by id
     add(ignore, "setpriority")
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # these could be sent to any socket's path
         add(refuse, "socketpair", (1, masked, 0xF, kind))

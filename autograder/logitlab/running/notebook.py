@@ -71,8 +71,8 @@ class NotebookRun:
         try:
             produced = self.sitting.ask(RunCell(cell["source"]), limits, outputs.read_outputs)
         except Stopped as stop:
-            name = f" ({cells.grade_id(cell)})" if cells.grade_id(cell) else ""
-            self.incidents.append(f"Cell {number}{name} {stop}. Grading went on without it.")
+            place = cells.label(cell, number)
+            self.incidents.append(f"The code in {place} {stop}. Grading went on without it.")
             self._hung += [cell] * stop.timed_out
             self._salvage(cell, _short(limits))
             return [outputs.error("Stopped", f"This cell {stop}.")]

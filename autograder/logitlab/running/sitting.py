@@ -80,7 +80,9 @@ class Sitting:
             # Pages shared with the warm parent count as resident once they are touched.
             watch.baseline = psutil.Process(process.pid).memory_info().rss + 200 * MB
         except (EOFError, OSError, psutil.Error) as error:
-            raise UserError(f"A worker could not start ({error}), so grading stopped.") from error
+            raise UserError(
+                f"A worker could not start ({str(error) or 'it died'}), so grading stopped."
+            ) from error
         self.watchdog.watches[process.pid] = watch
 
     def _replay(self) -> None:
