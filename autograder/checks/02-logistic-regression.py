@@ -244,6 +244,12 @@ def not_summed(data, labels, w):
     return np.logaddexp(0, z) - labels * z
 
 
+@loss.mistake("`np.logaddexp` takes the exponential of both arguments. Which number gives 1?")
+def one_for_zero(data, labels, w):
+    z = data @ w
+    return np.sum(np.logaddexp(1, z) - labels * z)
+
+
 @loss.also_right()
 def looped(data, labels, w):
     total = 0.0
@@ -302,7 +308,7 @@ def summed_twice(ref, data, labels, w):
     return ref.gradient_logistic(data, labels, w).sum()
 
 
-@gradient.unstable("For a large score this is inf / inf. Your `sigmoid` already avoids that.")
+@gradient.unstable("For a large score this is inf / inf. Call your `sigmoid` instead.")
 def inline_ratio(data, labels, w):
     odds = np.exp(data @ w)
     return data.T @ (odds / (1 + odds) - labels)
@@ -447,10 +453,7 @@ def stops_midway(ref, data, labels, lr, w0):
 
 
 def spread(output, **inputs):
-    return {
-        "the mean of the starting weights is near 0": abs(output.mean()) < 0.03,
-        "their standard deviation is near 0.1": abs(output.std() - 0.1) < 0.025,
-    }
+    return {"mean of the weights": output.mean(), "their standard deviation": output.std()}
 
 
 def training_accuracy(output, data, labels, **settings):
@@ -471,6 +474,7 @@ train.part(
     Inputs(data=np.zeros((2, 400)), labels=np.array([0, 1]), max_iters=1).times(1),
     share=0.15,
     measure=spread,
+    compare=Close(atol=0.03),  # over five standard errors
     hint="Without `w0`, draw one weight for each feature, with mean 0 and standard deviation 0.1.",
 )
 train.part(
@@ -503,6 +507,17 @@ train.mistake("Every step uses the gradient at the start. Take it at the current
     {
         "history = []": "history = []\n    slope = gradient_logistic(data, labels, w)",
         STEP: "w = w - lr * slope",
+    },
+)
+train.mistake("`==` compares an array entry by entry. Test for None with `is`.").edit(
+    "equals_none", {"w0 is None": "w0 == None"}
+)
+train.mistake("`finished` holds one value for each sample. It must be one True or False.").edit(
+    "finished_is_an_array",
+    {
+        "accuracy(labels, logistic_regression_classify(data, w)) == 1": (
+            "logistic_regression_classify(data, w) == labels"
+        )
     },
 )
 train.also_right().edit(

@@ -100,7 +100,8 @@ def _with_suspects(report: Report, namespace: dict[str, Any]) -> Report:
         if name in code.co_names and name != report.exercise
         if try_out(exercise, namespace).verdict != Verdict.RIGHT
     ]
-    return dataclasses.replace(report, notes=notes)
+    # An inherited fault can look like a known mistake, and its hint would then mislead.
+    return dataclasses.replace(report, notes=notes, mistake="", hint="") if notes else report
 
 
 @functools.cache

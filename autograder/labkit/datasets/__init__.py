@@ -1,5 +1,6 @@
 """The course's data sets. CREDITS.md says where each comes from. Nothing is downloaded."""
 
+from labkit.datasets.bias import with_bias
 from labkit.datasets.clusters import load_clusters
 from labkit.datasets.gaussians import load_gaussians
 from labkit.datasets.iris import IRIS_FEATURES, IRIS_SPECIES, load_iris
@@ -16,4 +17,5 @@ __all__ = [
     "load_gaussians",
     "load_iris",
     "load_overlap",
+    "with_bias",
 ]

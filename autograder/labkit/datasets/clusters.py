@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labkit.datasets.bias import with_bias
 from labkit.plain import Array
 
 CLUSTER_SIZE = 100
@@ -20,4 +21,4 @@ def load_clusters(
     # NumPy promises that this generator's stream never changes.
     x = np.random.RandomState(seed).normal(centres, SPREAD)
     targets = np.where(np.arange(len(x)) < CLUSTER_SIZE, -1.0, 1.0)
-    return (np.c_[np.ones(len(x)), x] if bias else x[:, None]), targets
+    return (with_bias(x[:, None]) if bias else x[:, None]), targets

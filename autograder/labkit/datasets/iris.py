@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from labkit.datasets.bias import with_bias
 from labkit.plain import Array
 
 IRIS_FEATURES = ("sepal length (cm)", "sepal width (cm)", "petal length (cm)", "petal width (cm)")
@@ -17,5 +18,5 @@ def load_iris(species: int = 3, features: int = 4, bias: bool = False) -> tuple[
     """
     table = np.loadtxt(Path(__file__).with_name("iris.csv"), delimiter=",", skiprows=1)
     table = table[table[:, -1] < species]
-    table = np.c_[np.ones(len(table)), table]
-    return table[:, 0 if bias else 1 : 1 + features].copy(), table[:, -1].astype(int)
+    data = table[:, :features].copy()
+    return with_bias(data) if bias else data, table[:, -1].astype(int)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from labkit.datasets import with_bias
 from labkit.plain import Array
 from labkit.plots.style import COLOURS, MARKERS, new_figure, numbers, show
 
@@ -62,7 +63,7 @@ def training_steps(
     for step, panel in zip(steps, panels, strict=False):
 
         def at_step(points: Array, weights: Any = history[step - 1]) -> Any:
-            return classify(np.insert(points, 0, 1.0, axis=1) if biased else points, weights)
+            return classify(with_bias(points) if biased else points, weights)
 
         wrong = draw_regions(panel, data[:, -2:], labels, at_step, names, size=14)
         summaries.append(f"step {step}: {wrong} wrong")
