@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from labkit import frozen
 from labkit.calling import Outcome
+from labkit.compare import SameFormula
 from labkit.judge import judge
 from labkit.report import Report, Verdict
 from logitlab.course.key import Entry
@@ -43,13 +44,15 @@ class Marking:
         """An exercise in `changed_later` is also tried as the notebook's last cell left it."""
         moments = [(entry, False) for entry in entries]
         moments += [(entry, True) for entry in entries if entry.name in changed_later]
-        practice = [self._judge(entry.practice, at_end)[0] for entry, at_end in moments]
+        practice = [self._judge(_shown(entry), at_end)[0] for entry, at_end in moments]
 
         best: dict[str, _Attempt] = {}
         for (entry, at_end), practised in zip(moments, practice, strict=True):
             if at_end and best[entry.name].hidden.share == 1:
                 continue
-            attempt = _Attempt(entry, at_end, practised, self._judge(entry.hidden, at_end)[0])
+            judged = _shown(entry) is entry.hidden
+            hidden = practised if judged else self._judge(entry.hidden, at_end)[0]
+            attempt = _Attempt(entry, at_end, practised, hidden)
             best[entry.name] = max(best.get(entry.name, attempt), attempt, key=_merit)
         for name in (name for name, attempt in best.items() if attempt.at_end):
             self.repairs.append(
@@ -114,6 +117,12 @@ class Marking:
 
 def points_earned(entry: Entry, report: Report) -> float:
     return entry.points if report.share == 1 else round(entry.points * report.share, 4)
+
+
+def _shown(entry: Entry) -> frozen.Exercise:
+    """The cases that feedback may quote. A formula's draws never leave the judge, nor show."""
+    is_formula = isinstance(entry.hidden.parts[0].compare, SameFormula)
+    return entry.hidden if is_formula else entry.practice
 
 
 def _merit(attempt: _Attempt) -> tuple[float, bool]:

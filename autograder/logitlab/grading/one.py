@@ -73,8 +73,7 @@ def _run(plan: Plan, notebook: list[Cell], sitting: Sitting, result: Result) -> 
     run = NotebookRun(sitting, notebook, plan.limits, tests)
     run.run(plan.figures)
     marking = Marking(functools.partial(_sit, plan, sitting))
-    later = [name for test, name in tests.items() if run.changes_after_test(test, name)]
-    reports = marking.mark(list(plan.key.values()), later)
+    reports = marking.mark(list(plan.key.values()), run.changed_after_their_tests())
     result.incidents.extend(run.incidents + marking.incidents)
     result.repairs.extend(marking.repairs)
     return {test: reports[name] for test, name in tests.items()}

@@ -45,19 +45,20 @@ class NotebookRun:
                 room -= len(str(produced))
                 cell["outputs"] = produced if room > 0 or cells.is_test(cell) else []
 
-    def changes_after_test(self, test_id: str, exercise: str) -> bool:
-        """Whether the exercise, or anything that it uses, is defined further down."""
-        position = next(
-            i for i, cell in enumerate(self.notebook) if cells.grade_id(cell) == test_id
-        )
-        below = [c for c in self.notebook[position:] if cells.is_code(c) and not cells.is_locked(c)]
-        defined = {
-            name
-            for cell in below
-            if not cells.is_experiment(cell)
-            for name in code.names(cell["source"]).defined
-        }
-        return not defined.isdisjoint(self._reach([exercise]))
+    def changed_after_their_tests(self) -> set[str]:
+        """The exercises of which the answer, or something that it uses, is defined further down."""
+        running = [c for c in self.notebook if cells.is_code(c) and not cells.is_experiment(c)]
+        changed, below = set(), set[str]()
+        for index, cell in reversed(list(enumerate(running))):
+            exercise = self.declared_tests.get(cells.grade_id(cell))
+            if exercise is None:
+                below |= code.names(cell["source"]).defined
+                continue
+            # Seldom is a later name even mentioned above, and following calls takes a while.
+            mentioned = {exercise}.union(*(code.names(c["source"]).used for c in running[:index]))
+            if below & mentioned and below & self._reach([exercise]):
+                changed.add(exercise)
+        return changed
 
     def _remember(self, exercise: str) -> None:
         try:
