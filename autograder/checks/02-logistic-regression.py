@@ -510,7 +510,7 @@ train.mistake("Every step uses the gradient at the start. Take it at the current
     },
 )
 train.mistake("`==` compares an array entry by entry. Test for None with `is`.").edit(
-    "equals_none", {"w0 is None": "w0 == None"}
+    "equals_none", {"w0 is None else": "w0 == None else"}
 )
 train.mistake("`finished` holds one value for each sample. It must be one True or False.").edit(
     "finished_is_an_array",
@@ -528,7 +528,7 @@ train.also_right().edit(
 train.also_right().edit(
     "own_generator",
     {
-        "np.random.normal": "np.random.default_rng().normal",
+        "= np.random.normal": "= np.random.default_rng().normal",
         "accuracy(labels, logistic_regression_classify(data, w)) == 1": (
             "np.array_equal(data @ w >= 0, labels)"
         ),

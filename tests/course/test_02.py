@@ -7,7 +7,8 @@ from scipy import optimize, special
 from sklearn import datasets, linear_model, metrics
 
 lab = solution("02-logistic-regression")
-X, y = lab.iris_data, lab.iris_labels
+X, y = lab.datasets.load_iris(species=2, features=2)
+START = np.random.RandomState(0).normal(0, 0.1, 2)
 # The published run: 20 steps of 0.001 from RandomState(0).
 PUBLISHED_LOSSES = [
     67.41294571511655,
@@ -34,7 +35,7 @@ PUBLISHED_LOSSES = [
 PUBLISHED_WEIGHTS = [0.2666135659541674, -0.4482353006765314]
 
 
-def train(steps, lr=0.001, data=X, w0=lab.START):
+def train(steps, lr=0.001, data=X, w0=START):
     return lab.logistic_regression_train(data, y, steps, lr, w0=w0)
 
 

@@ -9,8 +9,8 @@ from labkit.plots.plane import decision_regions, scatter, training_steps
 from labkit.plots.probabilities import class_probabilities
 
 __all__ = [
-    "class_probabilities",
     "boundaries",
+    "class_probabilities",
     "confusion",
     "curves",
     "decision_regions",
