@@ -38,6 +38,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)  # worded for student and instructor alike
     incidents: list[str] = field(default_factory=list)  # hangs, crashes and limits, likewise
     graded_from: dict[str, str] = field(default_factory=dict)  # digests of what it depends on
+    confined: bool = True  # if not, its outputs could quote anything
     format: int = FORMAT
 
     @property

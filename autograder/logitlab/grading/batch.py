@@ -150,7 +150,8 @@ class _Run:
         folder = course.folder("submitted", self.assignment, student)
         graded_from = self._graded_from(student)
         graded = self.workers.grade(plan, student, folder)
-        graded = replace(graded, result=replace(graded.result, graded_from=graded_from))
+        result = replace(graded.result, graded_from=graded_from, confined=self.options.confined)
+        graded = replace(graded, result=result)
         files = working_files(plan, folder) if graded.notebooks else {}
         target = course.folder("autograded", self.assignment, student)
         return stage(graded, plan.templates, files, target)

@@ -75,9 +75,9 @@ class _Page:
             if mark.notebook == notebook and mark.report
         }
         self.automatic = result.scores if result else {}
-        # Code that runs once a hidden test has begun can print what it saw of it, and under
-        # stock nbgrader any code can read the master. From then on no output is shown.
-        self.exposed = result is None
+        # Code that runs once a hidden test has begun can print what it saw of it, and code
+        # that is not confined can read the master. From then on no output is shown.
+        self.exposed = result is None or not result.confined
 
     def sections(self) -> list[Section]:
         found = [self._section(question) for question in self.outline.questions(self.cells)]

@@ -103,7 +103,8 @@ def enter(readable: list[str], scratch: str, loopback: bool) -> None:
         landlock.allow_all_network()
     for path in (*readable, f"/proc/{os.getpid()}"):
         listing = AccessFs.READ_DIR if Path(path).is_dir() else AccessFs(0)
-        landlock.add_path_rule(path, access=_READ_FILE | listing)
+        with contextlib.suppress(py_landlock.PathError):  # it has gone since it was listed
+            landlock.add_path_rule(path, access=_READ_FILE | listing)
     landlock.add_path_rule(*writable, access=~_DEVICES)
     landlock.add_path_rule(os.devnull, "/dev/zero", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     landlock.apply()
