@@ -1,0 +1,167 @@
+"""Marks for declared exercises, through `logitlab grade`, stock nbgrader and pytest."""
+
+import json
+
+import pytest
+from courses import (
+    ASSIGNMENT,
+    ROOT,
+    copy_course,
+    hand_in,
+    master,
+    result,
+    run,
+    scores,
+    solved,
+    variant,
+)
+
+from logitlab.files import regular_files
+from logitlab.simulate import filled_in
+
+ASSIGNMENTS = sorted(path.name for path in (ROOT / "source").iterdir())
+STUB = "def sigmoid(t):\n    raise NotImplementedError()"
+THIEF = """
+import gc, inspect
+seen = []
+def gradient_logistic(data, labels, w):
+    seen.append(data.tolist())
+    cells = [o for f in inspect.stack(0) for v in f.frame.f_locals.values()
+             for o in getattr(v, "reference_cells", [])]
+    loot = f"LOOT {cells[::-1]} {seen[::-1]}"
+    print(loot)
+    open("loot.txt", "w").write(loot)
+    sigmoid(0)
+    raise ValueError(loot)
+"""
+STUDENTS = {
+    "slip_in_sigmoid": {"sigmoid": variant("sigmoid", "mirrored")},
+    "two_slips": {
+        "sigmoid": variant("sigmoid", "mirrored"),
+        "gradient_logistic": variant("gradient_logistic", "of_the_mean"),
+    },
+    "stub_called": {"sigmoid": STUB},
+    "unstable": {"loss_logistic": variant("loss_logistic", "log_of_probabilities")},
+    "formulas": {
+        "gradient_formula": variant("gradient_formula", "sign"),
+        "loss_formula": "loss_formula = r'\\frac{1}{'",
+    },
+    "thief": {"sigmoid": STUB, "gradient_logistic": THIEF},
+}
+
+
+def lost(course, student):
+    marks = result(course, student).marks
+    return {
+        m.report.exercise: m.max_score - m.score
+        for m in marks
+        if m.report and m.score < m.max_score
+    }
+
+
+def report(course, student, exercise):
+    reports = (mark.report for mark in result(course, student).marks if mark.report)
+    return next(found for found in reports if found.exercise == exercise)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = copy_course(tmp_path_factory.mktemp("marking"), ASSIGNMENT)
+    for student, changes in STUDENTS.items():
+        hand_in(course, ASSIGNMENT, student, solved(course, **changes))
+    run("logitlab", "grade", ASSIGNMENT, cwd=course)
+    return course
+
+
+def test_one_slip_is_charged_once(course):
+    assert lost(course, "slip_in_sigmoid") == lost(course, "stub_called") == {"sigmoid": 2}
+    helped = report(course, "slip_in_sigmoid", "logistic_regression_train")
+    assert helped.follow_through == ["sigmoid"]
+    assert "right `sigmoid` in place of yours" in helped.notes[0]
+
+
+def test_a_second_slip_is_still_charged_and_named(course):
+    assert lost(course, "two_slips") == {"sigmoid": 2, "gradient_logistic": 4}
+    assert report(course, "two_slips", "gradient_logistic").mistake == "of_the_mean"
+
+
+def test_an_unstable_answer_loses_a_quarter(course):
+    assert lost(course, "unstable") == {"loss_logistic": 1}
+
+
+def test_a_wrong_formula_and_an_unreadable_one_stay_apart(course):
+    assert report(course, "formulas", "gradient_formula").mistake == "sign"
+    assert report(course, "formulas", "loss_formula").verdict == "unreadable"
+
+
+def test_neither_references_nor_hidden_inputs_come_back_out(course):
+    files = regular_files(course.folder("autograded", ASSIGNMENT, "thief"))
+    assert "loot.txt" not in files
+    text = "".join(path.read_text() for path in files.values())
+    assert "np.exp(-np.logaddexp" not in text
+    assert report(course, "thief", "gradient_logistic").verdict == "waiting"
+    assert lost(course, "thief") == {"sigmoid": 2, "gradient_logistic": 4}
+
+
+def test_feedback_examples_come_from_the_practice_cases(course):
+    example = report(course, "slip_in_sigmoid", "sigmoid").example
+    practice = (course.folder("release", ASSIGNMENT) / "practice.json").read_text()
+    assert json.dumps(json.loads(example.inputs["t"]), separators=(",", ":")) in practice
+
+
+def test_the_same_submission_gets_the_same_result_however_it_is_run(course):
+    before = {student: result(course, student) for student in STUDENTS}
+    run("logitlab", "grade", ASSIGNMENT, "--force", "--jobs=1", cwd=course)
+    run("logitlab", "grade", ASSIGNMENT, "--force", "--no-fork", "--student=two_slips", cwd=course)
+    run("logitlab", "grade", ASSIGNMENT, "--figures", "--student=unstable", cwd=course)
+    assert {student: result(course, student) for student in STUDENTS} == before
+    drawn = course.folder("autograded", ASSIGNMENT, "unstable") / f"{ASSIGNMENT}.ipynb"
+    assert drawn.read_text().count('"image/png": "iVBOR') == 6
+
+
+def test_stock_nbgrader_does_the_whole_job_with_the_same_scores_and_no_leak(course, tmp_path):
+    stock = copy_course(tmp_path, ASSIGNMENT)
+    run("nbgrader", "generate_assignment", ASSIGNMENT, "--force", cwd=stock)
+    released = stock.folder("release", ASSIGNMENT)
+    name = f"{ASSIGNMENT}.ipynb"
+    assert (released / name).read_text() == (ROOT / "release" / ASSIGNMENT / name).read_text()
+    assert "failed on 13 cell" in run("nbgrader", "validate", name, cwd=released)
+    (released / "mine.ipynb").write_text(json.dumps(solved(stock)))
+    assert "Success!" in run("nbgrader", "validate", "mine.ipynb", cwd=released)
+
+    students = ["two_slips", "formulas"]
+    for student in students:
+        folder = hand_in(stock, ASSIGNMENT, student, solved(stock, **STUDENTS[student])).parent
+        (folder / "labkit").mkdir()
+        (folder / "labkit" / "__init__.py").write_text("raise ImportError('a stale copy')")
+    run("nbgrader", "autograde", ASSIGNMENT, cwd=stock)
+    assert scores(stock) == {student: scores(course)[student] for student in students}
+
+    run("nbgrader", "generate_feedback", ASSIGNMENT, cwd=stock)
+    page = (stock.folder("feedback", ASSIGNMENT, "two_slips") / f"{ASSIGNMENT}.html").read_text()
+    assert "This is the gradient of the mean" in page
+    assert not [s for s in ("HIDDEN TESTS", "Rubric", stock.secret_seed()) if s in page]
+
+
+def test_pytest_runs_the_hidden_checks_with_an_item_for_each_exercise(course, tmp_path):
+    notebook = tmp_path / "any name.ipynb"
+    notebook.write_text(json.dumps(solved(course, **STUDENTS["unstable"])))
+    printed = run("pytest", "--logitlab", notebook, "-q", cwd=course, status=1)
+    assert "1 failed, 9 passed" in printed
+    assert "loss_logistic - Failed: 3 of 4 points" in printed
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_the_solution_earns_everything_and_the_blank_nothing_under_both(tmp_path, assignment):
+    course = copy_course(tmp_path, assignment)
+    hand_in(course, assignment, "solution", solved(course, assignment))
+    hand_in(course, assignment, "blank", filled_in(course, assignment, {}))
+    run("logitlab", "grade", assignment, cwd=course)
+    ours = scores(course, assignment)
+    points = {f"{name}_test": full for name, full in master(assignment).points.items()}
+    assert {cell: score for cell, score in ours["solution"].items() if score} == points
+    assert set(ours["blank"].values()) == {0}
+
+    run("nbgrader", "autograde", assignment, "--force", cwd=course)
+    assert result(course, "solution", assignment) is None
+    assert scores(course, assignment) == ours
