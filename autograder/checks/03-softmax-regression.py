@@ -238,6 +238,16 @@ def whole_columns(ref, data, labels, w):
     return -np.log(ref.f_softmax(data, w)[:, labels]).sum()
 
 
+@loss.mistake(
+    "This is N times the loss. Shape (N, 1) minus shape (N,) broadcasts to N × N numbers, "
+    "so leave `keepdims` off the sum inside the logarithm."
+)
+def column_minus_vector(data, labels, w):
+    z = data @ w
+    z = z - z.max(axis=1, keepdims=True)
+    return np.sum(np.log(np.exp(z).sum(axis=1, keepdims=True)) - z[np.arange(len(z)), labels])
+
+
 @loss.mistake("The labels are class numbers, not one-hot rows. Use them as indices.")
 def one_hot_assumed(ref, data, labels, w):
     return -np.sum(labels * np.log(ref.f_softmax(data, w)))
@@ -446,9 +456,9 @@ def stops_midway(ref, data, labels, k, lr, w0):
 
 def spread(output, **inputs):
     return {
-        "the mean of the starting weights is near 0": abs(output.mean()) < 0.03,
-        "their standard deviation is near 0.1": abs(output.std() - 0.1) < 0.025,
-        "each class has weights of its own": np.ptp(output, axis=1).min() > 0,
+        "mean of the weights": output.mean(),
+        "their standard deviation": output.std(),
+        "standard deviation from class to class": output.var(axis=1, ddof=1).mean() ** 0.5,
     }
 
 
@@ -473,9 +483,10 @@ train.part(
 )
 train.part(
     "random start",
-    Inputs(data=np.zeros((4, 100)), labels=np.arange(4), k=4, max_iters=1).times(1),
+    Inputs(data=np.zeros((4, 200)), labels=np.arange(4), k=4, max_iters=1).times(1),
     share=0.15,
     measure=spread,
+    compare=Close(atol=0.03),  # over five standard errors
     hint="Without `w0`, draw D × k weights, with mean 0 and standard deviation 0.1.",
 )
 train.part(
@@ -506,6 +517,15 @@ train.slip("The random start always has three classes. Use `k`.").edit(
 train.slip("The start is too widely spread. Its standard deviation should be 0.1.").edit(
     "wide_start", {"normal(0, 0.1,": "normal(0, 1,"}
 )
+train.slip("Every class starts with the same weights. Draw all D × k of them.").edit(
+    "one_column_repeated", {"[1], k))": "[1], 1)) * np.ones(k)"}
+)
+train.mistake("`==` compares an array entry by entry. Test for None with `is`.").edit(
+    "equals_none", {"w0 is None else": "w0 == None else"}
+)
+train.mistake("`finished` holds one value for each sample. It must be one True or False.").edit(
+    "finished_is_an_array", {"finished = np.all(": "finished = ("}
+)
 train.also_right().edit(
     "in_place_on_a_copy",
     {"np.random.normal(0, 0.1, (data.shape[1], k))": "0.1 * np.random.randn(data.shape[1], k)"}
@@ -514,7 +534,7 @@ train.also_right().edit(
 train.also_right().edit(
     "own_generator",
     {
-        "np.random.normal": "np.random.default_rng().normal",
+        "np.random.normal(0,": "np.random.default_rng().normal(0,",
         "finished = np.all(": "finished = 1 == np.mean(",
     },
 )

@@ -89,7 +89,8 @@ def test_the_far_cluster_pulls_the_boundary_into_the_positives(lab):
     assert round(near @ [1, 20]) == 9
     assert errors(lab, data, targets, near) == 0
     assert round(-pulled[0] / pulled[1], 2) == 1.41
-    assert 0 < pulled[1] < near[1]
+    assert round(pulled[1], 2) == 0.06 < near[1]
+    assert [round(data[:seen, 1].mean(), 1) for seen in (200, 300)] == [0, 6.7]
     assert errors(lab, data[100:200], targets[100:200], pulled) == 10
     assert pulled @ data.mean(axis=0) == pytest.approx(targets.mean())
 

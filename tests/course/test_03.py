@@ -11,7 +11,7 @@ from scipy.special import expit, log_softmax, softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from labkit.datasets import load_gaussians, load_iris
+from labkit.datasets import load_gaussians, load_iris, with_bias
 
 RUNS = json.loads(Path(__file__).with_name("softmax_runs.json").read_text())
 CLOUDS, SEPALS = load_gaussians(), load_iris(features=2)
@@ -91,6 +91,28 @@ def test_the_minimum_without_a_bias_is_that_of_scikit_learn(lab):
     assert lab.f_softmax(SEPALS[0], w) == pytest.approx(expected, abs=1e-4)
     assert errors(lab, *SEPALS, w) == 47
     assert round(lab.share_right(*SEPALS, w), 3) == 0.687
+
+
+@pytest.mark.parametrize(
+    ("data", "accuracies"),
+    [(SEPALS[0], [0.66, 0.667, 0.687]), (with_bias(SEPALS[0]), [0.66, 0.787, 0.833])],
+)
+def test_the_bias_alone_helps_only_after_long_training(lab, data, accuracies):
+    labels, start = SEPALS[1], np.zeros((data.shape[1], 3))
+    fits = [lab.descend(data, labels, start, 0.0003, steps)[0] for steps in (100, 3000)]
+    fits.append(minimum(lab, data, labels))
+    assert [round(lab.share_right(data, labels, w), 3) for w in fits] == accuracies
+
+
+def test_millimetres_leave_the_accuracy_at_the_minimum_alone(lab):
+    millimetres = 10 * SEPALS[0], SEPALS[1]
+    assert errors(lab, *millimetres, minimum(lab, *millimetres)) == 47
+
+
+def test_without_a_bias_versicolor_and_virginica_are_confused(lab):
+    data, labels = SEPALS
+    predicted = lab.logistic_regression_classify_multi(data, minimum(lab, *SEPALS))
+    assert np.sum((predicted == 0) != (labels == 0)) <= 2
 
 
 @pytest.mark.parametrize(

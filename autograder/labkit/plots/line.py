@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from labkit.plain import Array
-from labkit.plots.plane import draw_points
+from labkit.plots.plane import draw_points, ring_errors
 from labkit.plots.style import COLOURS, DASHES, new_figure, numbers, show
 
 FIT_COLOURS = ("black", *COLOURS[2:])  # the first two are the classes'
@@ -23,6 +23,7 @@ def line_fits(
 
     The feature is the last column of `data`, and the targets are -1 and +1. With `link`, a function
     from an array of scores to probabilities, those are drawn in place of the scores.
+    A single fit has its errors ringed.
     """
     x, targets = numbers(data)[:, -1], numbers(targets)
     low = 0 if link else -1
@@ -38,9 +39,14 @@ def line_fits(
         curve = numbers(link(scores)) if link else scores
         panel.plot(grid, curve, color=colour, linestyle=DASHES[style], label=name)
         if slope:
+            panel.axvline(-bias / slope, color=colour, linewidth=0.8, zorder=1.95)
             panel.plot(-bias / slope, (low + 1) / 2, "D", color=colour, markersize=5)
             course = "rises" if slope > 0 else "falls"
             summaries.append(f"{name} {course}, with its boundary at {-bias / slope:z.2f}")
+        wrong = (bias + slope * x >= 0) != (targets > 0)
+        if len(fits) == 1 and wrong.any():
+            ring_errors(panel, points[wrong], size=20)
+            summaries.append(f"{wrong.sum()} samples are misclassified")
     if fits:
         panel.plot([], [], "D", color="#555555", markersize=5, label="boundary")
         panel.axhline((low + 1) / 2, color="#999999", linewidth=0.6, zorder=0)

@@ -89,6 +89,13 @@ def draw_points(
     return " and ".join(counts)
 
 
+def ring_errors(panel: Any, points: Array, size: float) -> None:
+    """Hollow discs under the points, so that a crowd of errors gets one outline and no blot."""
+    ring = {"facecolors": "white", "edgecolors": "black", "linewidths": 0.9}
+    panel.scatter(*points.T, s=size * 4, label="misclassified", zorder=1.8, **ring)
+    panel.scatter(*points.T, s=((size * 4) ** 0.5 - 0.9) ** 2, c="white", lw=0, zorder=1.9)
+
+
 def draw_regions(
     panel: Any,
     data: Array,
@@ -109,6 +116,5 @@ def draw_regions(
             panel.contour(x, y, region, [0.5], colors="#555555", linewidths=0.6)
     draw_points(panel, data, labels, names, size)
     wrong = numbers(classify(data)).ravel() != labels
-    ring = {"facecolors": "none", "edgecolors": "black", "linewidths": 0.9}
-    panel.scatter(*data[wrong].T, s=size * 4, label="misclassified", zorder=3, **ring)
+    ring_errors(panel, data[wrong], size)
     return int(wrong.sum())
