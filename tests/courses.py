@@ -31,7 +31,16 @@ def solution(assignment):
     return SimpleNamespace(**master(assignment).reference.namespace)
 
 
+@cache
+def printed(assignment):
+    """What the worked solution prints, with each run of white space as one space."""
+    notebook = json.loads((ROOT / "solutions" / assignment / f"{assignment}.ipynb").read_bytes())
+    outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", []))
+    return " ".join(word for output in outputs for word in "".join(output.get("text", "")).split())
+
+
 ASSIGNMENT = "02-logistic-regression"
+ASSIGNMENTS = sorted(path.name for path in (ROOT / "source").iterdir())
 PROGRAMS = Path(sys.executable).parent
 ENVIRONMENT = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}", "COLUMNS": "200"}
 ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command compiles the project anew

@@ -112,6 +112,25 @@ def test_the_courses_own_settings_hold(course):
         assert late.late_submission_penalty == late.score > 0
 
 
+def test_an_assignment_that_needs_outside_data_stops_until_it_is_opened(tmp_path):
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared/data.txt").write_text("42")
+    load = answer("load", "import os\nvalue = open(os.environ['DATA'] + '/data.txt').read()")
+    course = make_course(tmp_path / "course", lab=[load, graded("test", "assert value == '42'")])
+    submit(course, "student")
+    env, settings = {"DATA": str(tmp_path / "shared")}, course.root / "logitlab.toml"
+
+    assert "cell 1 (load): KeyError" in run(
+        "logitlab", "grade", "lab", cwd=course, env=env, status=2
+    )
+    settings.write_text("[access]\nenvironment = ['DATA']\n")
+    assert "PermissionError" in run("logitlab", "grade", "lab", cwd=course, env=env, status=2)
+    assert scores(course, "lab") == {}
+    settings.write_text("[access]\nenvironment = ['DATA']\nread = ['../shared']\n")
+    run("logitlab", "grade", "lab", cwd=course, env=env)
+    assert scores(course, "lab") == {"student": {"test": 1}}
+
+
 def test_where_nbgrader_is_wrong_we_differ_and_compare_says_so(tmp_path):
     results = {"numpy_zero": "np.float64(0)", "false": "False", "negative": "-1", "nan": "np.nan"}
     tests = [graded(name, source) for name, source in results.items()]

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from courses import ROOT, copy_course, master, run
+from courses import ASSIGNMENTS, ROOT, copy_course, master, run
 from plain import answer, code, graded, make_course
 
 from logitlab.audit.proof import audit
@@ -9,7 +9,6 @@ from logitlab.declare import Formula
 from logitlab.declare.variants import WRONG
 from logitlab.errors import UserError
 
-ASSIGNMENTS = sorted(path.name for path in (ROOT / "source").iterdir())
 SETUP, ANSWER, TEST, CHECKS, *_ = re.findall(
     r"```python\n(.*?)\n```", (ROOT / "docs/authoring.md").read_text(), re.DOTALL
 )

@@ -8,7 +8,6 @@ from courses import (
     ROOT,
     copy_course,
     hand_in,
-    master,
     result,
     run,
     scores,
@@ -17,9 +16,7 @@ from courses import (
 )
 
 from logitlab.files import regular_files
-from logitlab.simulate import filled_in
 
-ASSIGNMENTS = sorted(path.name for path in (ROOT / "source").iterdir())
 STUB = "def sigmoid(t):\n    raise NotImplementedError()"
 THIEF = """
 import gc, inspect
@@ -45,6 +42,10 @@ STUDENTS = {
     "formulas": {
         "gradient_formula": variant("gradient_formula", "sign"),
         "loss_formula": "loss_formula = r'\\frac{1}{'",
+    },
+    "awkward": {
+        "accuracy": "def accuracy(a, b):\n    raise ValueError('\\ud800' * 10**6)",
+        "sigmoid": "def sigmoid(t):\n    return [[np.zeros([1] * 64)]]",
     },
     "thief": {"sigmoid": STUB, "gradient_logistic": THIEF},
 }
@@ -94,6 +95,11 @@ def test_a_wrong_formula_and_an_unreadable_one_stay_apart(course):
     assert report(course, "formulas", "loss_formula").verdict == "unreadable"
 
 
+def test_awkward_results_cost_only_their_exercises(course):
+    assert lost(course, "awkward") == {"sigmoid": 2, "accuracy": 1}
+    assert len(report(course, "awkward", "accuracy").problem.encode()) < 400
+
+
 def test_neither_references_nor_hidden_inputs_come_back_out(course):
     files = regular_files(course.folder("autograded", ASSIGNMENT, "thief"))
     assert "loot.txt" not in files
@@ -125,7 +131,7 @@ def test_stock_nbgrader_does_the_whole_job_with_the_same_scores_and_no_leak(cour
     released = stock.folder("release", ASSIGNMENT)
     name = f"{ASSIGNMENT}.ipynb"
     assert (released / name).read_text() == (ROOT / "release" / ASSIGNMENT / name).read_text()
-    assert "failed on 13 cell" in run("nbgrader", "validate", name, cwd=released)
+    assert "FAILED ON 13 CELL" in run("nbgrader", "validate", name, cwd=released)
     (released / "mine.ipynb").write_text(json.dumps(solved(stock)))
     assert "Success!" in run("nbgrader", "validate", "mine.ipynb", cwd=released)
 
@@ -149,19 +155,3 @@ def test_pytest_runs_the_hidden_checks_with_an_item_for_each_exercise(course, tm
     printed = run("pytest", "--logitlab", notebook, "-q", cwd=course, status=1)
     assert "1 failed, 9 passed" in printed
     assert "loss_logistic - Failed: 3 of 4 points" in printed
-
-
-@pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_solution_earns_everything_and_the_blank_nothing_under_both(tmp_path, assignment):
-    course = copy_course(tmp_path, assignment)
-    hand_in(course, assignment, "solution", solved(course, assignment))
-    hand_in(course, assignment, "blank", filled_in(course, assignment, {}))
-    run("logitlab", "grade", assignment, cwd=course)
-    ours = scores(course, assignment)
-    points = {f"{name}_test": full for name, full in master(assignment).points.items()}
-    assert {cell: score for cell, score in ours["solution"].items() if score} == points
-    assert set(ours["blank"].values()) == {0}
-
-    run("nbgrader", "autograde", assignment, "--force", cwd=course)
-    assert result(course, "solution", assignment) is None
-    assert scores(course, assignment) == ours

@@ -6,10 +6,9 @@ import sys
 
 import nbformat
 import pytest
-from courses import ASSIGNMENT, ROOT, copy_course, master, run, variant
+from courses import ASSIGNMENT, ASSIGNMENTS, copy_course, master, run, variant
 from nbclient import NotebookClient
 
-ASSIGNMENTS = sorted(path.name for path in (ROOT / "source").iterdir())
 ALONE = "import sys; sys.modules.update(logitlab=None, nbgrader=None, sklearn=None, scipy=None)\n"
 
 

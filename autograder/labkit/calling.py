@@ -42,9 +42,11 @@ class Outcome:
     changed: str = ""  # an argument that the call changed in place
 
     def __post_init__(self) -> None:
-        texts = (self.error, self.where, self.unfinished, self.changed)
-        if not all(isinstance(text, str) for text in texts):
-            raise TypeError("an outcome is described in text")
+        """Students write these, so they may be huge, or not be text that a file can hold."""
+        for name in ("error", "where", "unfinished", "changed"):
+            if (text := getattr(self, name)) != "":
+                tamed = text[:MAX_ERROR_LENGTH].encode(errors="replace").decode()
+                object.__setattr__(self, name, tamed)
 
 
 def run(task: Task, namespace: dict[str, Any]) -> list[Outcome]:
@@ -139,8 +141,7 @@ def _call(task: Task, answer: Any, inputs: dict[str, Any]) -> Outcome:
     except (Exception, SystemExit) as error:
         if stub := unfinished_stub(error):
             return Outcome(unfinished=stub)
-        message = f"{type(error).__name__}: {error}"[:MAX_ERROR_LENGTH]
-        return Outcome(error=message, where=_student_line(error, answer))
+        return Outcome(error=f"{type(error).__name__}: {error}", where=_student_line(error, answer))
 
 
 def _differs(before: Any, after: Any) -> bool:
@@ -157,4 +158,4 @@ def _student_line(error: BaseException, answer: Any) -> str:
     own = [(frame, line) for frame, line in steps if frame.f_globals is notebook]
     if not own:
         return ""
-    return (traceback.StackSummary.extract(iter(own[-1:]))[0].line or "")[:MAX_ERROR_LENGTH]
+    return traceback.StackSummary.extract(iter(own[-1:]))[0].line or ""

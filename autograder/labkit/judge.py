@@ -74,6 +74,8 @@ def _measured(measure: str, inputs: dict[str, Any], case: Case, outcome: Outcome
     try:
         with np.errstate(all="ignore"):
             return dataclasses.replace(outcome, value=to_plain(hook(measure)(output, **given)))
+    except AssertionError as verdict:  # the measure's own words on a well-formed result
+        return Outcome(error=str(verdict))
     except Exception as error:  # the output is the student's, so anything can happen
         return Outcome(error=f"The result could not be used: {error}")
 

@@ -44,8 +44,8 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         array = to_plain(value.detach().cpu().numpy())
         return array if isinstance(array, Opaque) else Tensor(array, value.requires_grad)
     if isinstance(value, np.ndarray):
-        if value.size > MAX_NUMBERS:
-            return Opaque(f"an array of {value.size:,} entries")
+        if value.size > MAX_NUMBERS or value.ndim > MAX_DEPTH:
+            return Opaque(f"an array of shape {value.shape}")
         if value.dtype.kind not in NUMERIC:
             return to_plain(value.tolist(), depth + 1)
         return np.array(value, dtype=float if value.itemsize > 8 else None)

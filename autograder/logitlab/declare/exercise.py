@@ -31,6 +31,7 @@ class Exercise:
 
     `call(answer, **inputs)` replaces the direct call, and runs beside the student's code.
     `measure(output, **inputs)` turns an output into what is compared, and runs in the judge.
+    It may raise an AssertionError to fail the output in its own words.
     Students can read both, and both may use only `np` and what they import themselves.
     """
 

@@ -11,6 +11,7 @@ from logitlab.course import exported, submission
 from logitlab.course.layout import Course
 from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Result, Status, read_result
+from logitlab.grading.canary import Canary
 from logitlab.grading.cluster import open_cluster
 from logitlab.grading.one import working_files
 from logitlab.grading.plan import Plan, basis, make_plan
@@ -116,7 +117,9 @@ class _Run:
     @functools.cached_property
     def workers(self) -> Workers:
         options = self.options
-        needs = needs_of(self.course, self.assignment, options.confined, options.fork)
+        needs = needs_of(
+            self.course, self.assignment, options.confined, options.fork, options.figures
+        )
         if options.scheduler:
             return self.stack.enter_context(open_cluster(options.scheduler, needs))
         jobs = min(options.jobs or available_cores(), len(self.students))
@@ -132,6 +135,10 @@ class _Run:
     @functools.cached_property
     def plan(self) -> Plan:
         return make_plan(self.course, self.assignment, self.options.figures)
+
+    @functools.cached_property
+    def canary(self) -> Canary:
+        return Canary(self.workers, self.plan, self.course.folder("source", self.assignment))
 
     def _graded_from(self, student: str) -> dict[str, str]:
         return self.basis | {"submission": submission.digest(self.course, self.assignment, student)}
@@ -150,6 +157,8 @@ class _Run:
         folder = course.folder("submitted", self.assignment, student)
         graded_from = self._graded_from(student)
         graded = self.workers.grade(plan, student, folder)
+        if self.options.confined:
+            self.canary.check(graded)
         result = replace(graded.result, graded_from=graded_from, confined=self.options.confined)
         graded = replace(graded, result=result)
         files = working_files(plan, folder) if graded.notebooks else {}

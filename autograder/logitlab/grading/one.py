@@ -16,6 +16,7 @@ from logitlab.course.cells import Cell, Notebook
 from logitlab.course.master import TEST_SUFFIX
 from logitlab.course.repair import Unreadable, rebuild
 from logitlab.course.results import Mark, Result, Status
+from logitlab.errors import UserError
 from logitlab.files import regular_files
 from logitlab.grading.marking import Interrupted, Marking, points_earned
 from logitlab.grading.plan import Plan
@@ -23,7 +24,7 @@ from logitlab.grading.scores import score_of
 from logitlab.running import outputs
 from logitlab.running.messages import MB, Sit
 from logitlab.running.notebook import NotebookRun
-from logitlab.running.sitting import Sitting, Stopped
+from logitlab.running.sitting import Cancelled, Sitting, Stopped
 
 OpenSitting = Callable[[Mapping[str, Path]], Sitting]
 MAX_HANDED_IN = 1024 * MB
@@ -38,11 +39,22 @@ class Graded:
 
 def grade_one(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) -> Graded:
     try:
-        files = working_files(plan, folder)
-        rebuilt = rebuild(folder, plan.templates)
-    except (Unreadable, OSError) as error:
-        return Graded(Result(student, Status.UNREADABLE, str(error)), {})
+        return _grade(plan, student, folder, open_sitting)
+    except (Unreadable, PermissionError) as error:
+        cause = str(error)
+    except (UserError, OSError, Cancelled):  # the run's trouble, not this submission's
+        raise
+    except Exception as error:  # whatever one submission does to the judge, the class goes on
+        cause = f"The grader failed on this submission ({type(error).__name__})."
+    return Graded(Result(student, Status.UNREADABLE, cause), {})
+
+
+def _grade(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) -> Graded:
+    files = working_files(plan, folder)
+    rebuilt = rebuild(folder, plan.templates)
     result = Result(student, Status.GRADED, repairs=list(rebuilt.repairs))
+    for name in rebuilt.notebooks.keys() - rebuilt.files.keys():
+        result.incidents.append(f"{name}.ipynb is missing or unreadable, so it scores nothing.")
     for name, notebook in rebuilt.notebooks.items():
         with contextlib.closing(open_sitting(files)) as sitting:
             reports = _run(plan, notebook["cells"], sitting, result)

@@ -10,6 +10,7 @@ from logitlab.course.key import Key, load_key
 from logitlab.course.layout import Course
 from logitlab.course.master import read_notebook
 from logitlab.files import regular_files
+from logitlab.running.access import read_access
 from logitlab.running.limits import AssignmentLimits, read_limits
 
 
@@ -48,6 +49,6 @@ def basis(course: Course, assignment: str) -> dict[str, str]:
     return {
         "master": digests.of_master(course, assignment),
         "checks": digests.of_checks(course, assignment),
-        "limits": digests.of_text(limits_of(course, assignment)),
+        "limits": digests.of_text(limits_of(course, assignment), read_access(course)),
         "grader": digests.of_grader(),
     }

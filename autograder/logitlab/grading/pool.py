@@ -4,7 +4,7 @@ import contextlib
 import queue
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -13,13 +13,14 @@ from logitlab.course.layout import Course
 from logitlab.course.master import master_imports
 from logitlab.grading.one import Graded, grade_one
 from logitlab.grading.plan import Plan, limits_of
+from logitlab.running.access import Access, read_access
 from logitlab.running.launch import Launch, can_fork, launchers, require_confinement
 from logitlab.running.messages import Setup
 from logitlab.running.readable import course_secrets, readable_paths
 from logitlab.running.sitting import Sitting
 from logitlab.running.watchdog import Watchdog
 
-ALWAYS_PRELOADED = ["numpy", "numpy.random", "matplotlib.pyplot"]
+ALWAYS_PRELOADED = ["numpy", "numpy.random", "matplotlib.font_manager"]  # which writes a cache
 
 
 class Workers(Protocol):
@@ -41,14 +42,18 @@ class Needs:
     secrets: list[Path]
     confined: bool
     fork: bool
+    access: Access = field(default_factory=Access)
 
 
-def needs_of(course: Course, assignment: str, confined: bool = True, fork: bool = True) -> Needs:
+def needs_of(
+    course: Course, assignment: str, confined: bool = True, fork: bool = True, figures: bool = False
+) -> Needs:
     imports = [m for m in master_imports(course, assignment) if not m.startswith("logitlab")]
+    imports += ["matplotlib.pyplot"] * figures
     kernel = foreign_kernel(course, assignment)
     preload = ["logitlab.running.kernels"] if kernel else ALWAYS_PRELOADED + imports
     setup = Setup(preload, None, limits_of(course, assignment).ceiling, kernel)
-    return Needs(setup, course_secrets(course), confined, fork)
+    return Needs(setup, course_secrets(course), confined, fork, read_access(course))
 
 
 @dataclass(frozen=True)
@@ -82,12 +87,14 @@ def open_pool(needs: Needs, jobs: int) -> Iterator[Pool]:
         setup = needs.setup
         if needs.confined:
             require_confinement()
-            setup = replace(setup, readable=readable_paths([*needs.secrets, scratch], setup.kernel))
+            readable = readable_paths([*needs.secrets, scratch], needs.access.read, setup.kernel)
+            setup = replace(setup, readable=readable)
         elif setup.user is not None:
             scratch.chmod(0o711)  # each working folder lies inside it
         idle: queue.SimpleQueue[Launch] = queue.SimpleQueue()
         fork = needs.fork and can_fork()
-        for launch in stack.enter_context(launchers(setup, jobs, scratch, fork)):
+        ready = launchers(setup, jobs, scratch, fork, needs.access.environment)
+        for launch in stack.enter_context(ready):
             idle.put(launch)
         watchdog = Watchdog()
         stack.enter_context(watchdog.running())

@@ -37,7 +37,7 @@ class Settings:
 def read_settings(course: Course, assignment: str) -> Settings:
     """Checks the whole file, so that a slip shows before the week in which it matters."""
     with settings_file(course) as (top, tables):
-        table(top, "the top level", (*SHARED_KEYS, "assignments"))
+        table(top, "the top level", (*SHARED_KEYS, "access", "assignments"))
         default_zone = course.config.Exchange.get("timezone", "")
         settings = {
             name: _settings(top, tables.get(name, {}), name, default_zone)

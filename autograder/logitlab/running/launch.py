@@ -52,9 +52,11 @@ def require_confinement() -> None:
 
 
 @contextlib.contextmanager
-def launchers(setup: Setup, jobs: int, scratch: Path, fork: bool) -> Iterator[list[Launch]]:
+def launchers(
+    setup: Setup, jobs: int, scratch: Path, fork: bool, variables: dict[str, str]
+) -> Iterator[list[Launch]]:
     """One launcher for each job. Each runs one process at a time."""
-    environment = _environment(scratch)
+    environment = variables | _environment(scratch)
     if not fork:
         yield [lambda folder: _spawn(setup, folder, environment)] * jobs
         return

@@ -25,9 +25,12 @@ def course_secrets(course: Course) -> list[Path]:
     return [course.root, course.root / CHECKS, *map(course.step, STEPS), database, exchange]
 
 
-def readable_paths(secrets: list[Path], kernel: dict[str, Any] | None) -> list[str]:
+def readable_paths(
+    secrets: list[Path], opened: list[Path], kernel: dict[str, Any] | None
+) -> list[str]:
     prefixes = {sys.prefix, sys.base_prefix}
     wanted = [*SYSTEM.split(), *labkit.__path__, *logitlab.__path__, *library_path()]
+    wanted += map(str, opened)
     if kernel:
         program = Path(kernel["argv"][0])
         prefixes |= {str(path.parent.parent) for path in (program, program.resolve())}
