@@ -176,6 +176,20 @@ hinge.mistake("Samples beyond the margin pay here too. Take the maximum, then sq
 hinge.mistake("A column times a vector made an N×N table. Keep both of shape (N,).").edit(
     "broadcast", {"targets * (data": "targets[:, None] * (data"}
 )
+NOT_A_MAXIMUM = (
+    "`max`, `torch.max` and `torch.maximum` cannot compare each entry of a tensor with a plain "
+    "number. `torch.clamp` and `torch.relu` can."
+)
+for name, maximum in {
+    "max_of_0": "torch.max(0, {})",
+    "max_of_float": "torch.max(0.0, {})",
+    "max_along_0": "torch.max({}, 0)",
+    "maximum_of_0": "torch.maximum(0, {})",
+    "maximum_with_0": "torch.maximum({}, 0)",
+    "builtin_max": "max(0, {})",
+}.items():
+    GAP = "1 - targets * (data @ w)"
+    hinge.mistake(NOT_A_MAXIMUM).edit(name, {f"torch.clamp({GAP}, min=0)": maximum.format(GAP)})
 hinge.slip(DETACHED).edit("detached", {".sum()": ".sum().item()"})
 hinge.slip(LOST_PRECISION).edit("in_float32", {"(data @ w)": "(data.float() @ w.float())"})
 hinge.slip("`*=` writes into the caller's tensor. Make a new one.").edit(
@@ -342,19 +356,23 @@ def on_a_bowl(answer, centre, w0, lr, n_iter):
     return answer(lambda w: (1 + (w - centre) ** 2).sqrt().sum(), w0, lr, n_iter)
 
 
-def what_became_of_w0(answer, w0, lr, n_iter):
-    weights = answer(lambda w: w.cos().sum(), w0, lr, n_iter)
+def what_became_of_w0(answer, centre, w0, lr, n_iter):
+    weights = answer(lambda w: (1 + (w - centre) ** 2).sqrt().sum(), w0, lr, n_iter)
     return {"the weights": weights, "w0.requires_grad afterwards": w0.requires_grad}
 
 
-walk = Inputs(w0=Normal("D"), lr=Uniform(low=0.1, high=0.4), n_iter=OneOf(2, 1, 5, 12))
-bowl = walk.but(centre=Normal("D", sd=3))
+bowl = Inputs(
+    w0=Normal("D"),
+    lr=Uniform(low=0.1, high=0.4),
+    n_iter=OneOf(2, 1, 5, 12),
+    centre=Normal("D", sd=3),
+)
 descent = Exercise(
     "gradient_descent", bowl.tensors(), title="steps from w0", compare=SINGLE, call=on_a_bowl
 )
 descent.part(
     "leaving w0 alone",
-    walk.times(1).tensors(),
+    bowl.times(1).tensors(),
     share=0.15,
     compare=SINGLE,
     call=what_became_of_w0,
@@ -381,6 +399,17 @@ descent.mistake("Autograd must not record the update. See rule 3.").edit(
 descent.mistake("`w = w - ...` makes a new tensor, which requires no gradient. See rule 3.").edit(
     "rebound", {"w -= lr": "w = w - lr"}
 )
+NO_GRADIENT = (
+    "`w.grad` is None at the reset. If your update is `w = w - ...`, that line is the cause: it "
+    "makes a new tensor, with no gradient. See rule 3. It is also None before any `backward`."
+)
+for name, reset in {
+    "rebound_then_zeroed": "zero_()",
+    "rebound_data_zeroed": "data.zero_()",
+}.items():
+    descent.mistake(NO_GRADIENT).edit(
+        name, {"w -= lr": "w = w - lr", "w.grad = None": f"w.grad.{reset}"}
+    )
 descent.mistake("This takes one step too few.").edit(
     "one_short", {"range(n_iter)": "range(1, n_iter)"}
 )

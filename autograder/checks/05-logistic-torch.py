@@ -109,6 +109,7 @@ log_loss = Formula(
     forbid={
         "prod": "Take the logarithm inside, so that the product becomes a sum.",
         "sigmoid": "Put in the definition of the sigmoid, and simplify.",
+        "logsigmoid": "Put in the definition of the sigmoid, and simplify.",
     },
 )
 log_loss.mistake(WRONG_WAY).value("wrong_way", r"\sum_n \log(1 + e^{m_n})")
@@ -135,6 +136,7 @@ derivation.also_right().value("plain_text", "X.T @ (t * (sigmoid(m) - 1))")
 
 # logistic_loss_torch
 
+SMOOTH = "`F.logsigmoid` and `torch.logaddexp` are just as safe, and have the right slope at 0."
 loss = Exercise(
     "logistic_loss_torch",
     moderate.times(3).tensors(),
@@ -149,7 +151,8 @@ loss.part(
     share=0.2,
     compare=SINGLE,
     call=by_autograd,
-    hint=f"{DETACHED} If it fails only at w = 0, look for a kink, as in `abs` or `relu`.",
+    hint=f"{DETACHED} If it fails only at w = 0, the cause is a kink, as in `abs`, `relu` or "
+    f"`clamp`. {SMOOTH}",
 )
 loss.part(
     "float64 precision", moderate.times(2).tensors(), share=0.1, compare=DOUBLE, hint=LOST_PRECISION
@@ -173,12 +176,22 @@ loss.mistake("PyTorch's binary cross-entropy is for labels of 0 and 1, not -1 an
     "targets_as_labels",
     {TOTAL: "F.binary_cross_entropy_with_logits(data @ w, targets, reduction='sum')"},
 )
+for name, pair in {
+    "plain_0_first": "0, -margins",
+    "plain_0_second": "-margins, 0",
+    "plain_float_first": "0.0, -margins",
+    "plain_float_second": "-margins, 0.0",
+}.items():
+    loss.mistake(
+        "`torch.logaddexp` takes two tensors, and no plain number. `torch.zeros_like` makes zeros."
+    ).edit(name, {TOTAL: f"torch.logaddexp({pair}).sum()"})
 loss.unstable("`exp` overflows before the logarithm can undo it. Do both in one call.").edit(
     "overflowing_exp", {TOTAL: "torch.log(1 + torch.exp(-margins)).sum()"}
 )
-loss.unstable("The values are right, but the kinks at 0 give autograd a wrong slope there.").edit(
-    "kinked", {TOTAL: "(torch.relu(-margins) + torch.log1p(torch.exp(-margins.abs()))).sum()"}
-)
+loss.unstable(
+    "The values are right, but `relu` and `abs` have kinks at 0, so autograd gets a wrong slope at "
+    f"w = 0, where training starts. {SMOOTH}"
+).edit("kinked", {TOTAL: "(torch.relu(-margins) + torch.log1p(torch.exp(-margins.abs()))).sum()"})
 loss.slip(DETACHED).edit("detached", {".sum()": ".sum().item()"})
 loss.slip(LOST_PRECISION).edit("in_float32", {"(data @ w)": "(data.float() @ w.float())"})
 loss.also_right().edit("by_softplus", {TOTAL: "F.softplus(-margins).sum().reshape(1)"})
@@ -356,6 +369,20 @@ train.slip("`w = w0` makes no copy, so `-=` changes the caller's tensor.").edit(
 train.slip("`torch.zeros` gives float32 unless told otherwise, and the data is float64.").edit(
     "float32_start", {"data.new_zeros": "torch.zeros"}
 )
+STEP = f"w = w - lr * ({SLOPE} + strengths * w)"
+ALIAS = "pen = w; pen[0] = 0"
+for order, step in {
+    "before": f"{ALIAS}; w = w - lr * ({SLOPE} + l2 * pen)",
+    "after": f"slope = {SLOPE}; {ALIAS}; w = w - lr * (slope + l2 * pen)",
+}.items():
+    for start in ("w0", "w0.clone()"):
+        train.mistake(
+            "The bias itself is set to 0 at every step. An assignment such as `pen = w` makes no "
+            "copy, so `pen[0] = 0` changes `w` too. Use `.clone()`."
+        ).edit(
+            f"bias_wiped_{order}_gradient{'_on_a_copy' * (start != 'w0')}",
+            {STEP: step, "else w0": f"else {start}"},
+        )
 NEVER_RESET = "`backward` adds to `.grad`, so old gradients pile up. Reset them at each step."
 
 
@@ -500,9 +527,19 @@ softmax.mistake("`cross_entropy` applies the softmax itself. Give it the raw sco
 softmax.mistake("The weights never moved. Who applies the gradient?").edit(
     "no_step", {"optimiser.step()": "pass"}
 )
-softmax.mistake("The layer starts at random values. Set its weight and its bias to zero.").edit(
-    "random_start", {"nn.init.zeros_(parameter)": "pass"}
-)
+# A layer made in float32 and then converted starts from other random numbers.
+for suffix, made in {"": ", dtype=data.dtype)", "_converted": ").double()"}.items():
+    for name, zeroing, hint in [
+        (
+            "random_start",
+            "pass",
+            "The layer starts at random values. Zero its weight and its bias.",
+        ),
+        ("random_bias", "nn.init.zeros_(layer.weight)", "The bias starts at random. Zero it too."),
+    ]:
+        softmax.mistake(hint).edit(
+            name + suffix, {"nn.init.zeros_(parameter)": zeroing, ", dtype=data.dtype)": made}
+        )
 softmax.mistake("`nn.Linear` is float32 unless told otherwise, and the data is float64.").edit(
     "float32_layer", {", dtype=data.dtype": ""}
 )

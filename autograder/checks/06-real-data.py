@@ -188,6 +188,12 @@ hessian.mistake("Each sample is weighted by the slope of σ, not by its value.")
 hessian.mistake("J sums the losses of the samples. Do not average them.").value(
     "averaged", rf"\frac{{1}}{{N}} {CURVATURE} + \lambda I"
 )
+NO_IDENTITY = "A bare λ is added to every entry. It belongs only on the diagonal: use `I`."
+INNER = "`x_n^T x_n` is one number. Entry (i, j) needs entries i and j of x_n: an outer product."
+INNER_CURVATURE = r"\sum_n p_n (1 - p_n) x_n^T x_n"
+hessian.mistake(NO_IDENTITY).value("no_identity", rf"{CURVATURE} + \lambda")
+hessian.mistake(INNER).value("inner_product", rf"{INNER_CURVATURE} + \lambda I")
+hessian.mistake(f"{INNER} {NO_IDENTITY}").value("one_number", rf"{INNER_CURVATURE} + \lambda")
 hessian.also_right().value("with_matrices", r"X^T diag(p \odot (1 - p)) X + \lambda I")
 hessian.also_right().value("plain_text", "X.T @ diag(sigmoid(z) * sigmoid(-z)) @ X + lam * eye(D)")
 
@@ -314,6 +320,19 @@ def of_class_zero(ref, matrix):
     return ref.precision_recall(matrix[::-1, ::-1])
 
 
+TOP_LEFT = "`matrix[0, 0]` counts the true negatives. The true positives are in row 1, column 1."
+
+
+@fractions.mistake(TOP_LEFT)
+def corners_swapped(ref, matrix):
+    return ref.precision_recall(matrix[::-1, ::-1].T)
+
+
+@fractions.mistake(TOP_LEFT)
+def true_negatives_on_top(matrix):
+    return matrix[0, 0] / matrix[:, 1].sum(), matrix[0, 0] / matrix[1].sum()
+
+
 @fractions.mistake("These are percentages. The exercise asks for fractions, from 0 to 1.")
 def percentages(ref, matrix):
     return 100 * np.array(ref.precision_recall(matrix))
@@ -370,10 +389,10 @@ def held_out_accuracy(output, train_labels, test_labels, **inputs):
         what = f"{strays[0]:g}" if (strays % 1 == 0).all() else "fractions or nan"
         raise ValueError(f"it should hold only classes, but it holds {what}.")
     if (output == output[0]).all():
-        raise ValueError("every prediction is the same class.")
+        raise AssertionError("Every prediction is the same class.")
     score = np.count_nonzero(output == test_labels) / len(output)
     if score < 0.3 / len(set(train_labels)):
-        raise ValueError("it is wrong far more often than guessing would be.")
+        raise AssertionError("The accuracy is far below what guessing would reach.")
     return score
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from courses import solution
+from courses import printed, solution
 from scipy.optimize import approx_fprime
 from sklearn.datasets import make_classification
 from sklearn.svm import LinearSVC
@@ -84,15 +84,17 @@ def test_each_c_gives_scikit_learns_weights_and_the_figures_in_the_text(lab):
 
 
 def test_only_the_support_vectors_matter(lab):
-    w = lab.svm_train(*PLANE, C=500, lr=1e-6, n_iter=1000)
+    w = lab.svm_train(*PLANE, C=500, lr=5e-6, n_iter=200)
     assert accuracy(lab, *PLANE, w) == 0.95
     kept = support(*PLANE, w)
-    again = lab.svm_train(PLANE[0][kept], PLANE[1][kept], C=500, lr=1e-6, n_iter=2000)
+    again = lab.svm_train(PLANE[0][kept], PLANE[1][kept], C=500, lr=1e-5, n_iter=200)
     np.testing.assert_allclose(again, w, atol=1e-4)
+    weights = " ".join(str(w.numpy().round(3)).split())
+    assert f"100 samples: {weights} weights from 37 samples: {weights}" in printed("04-svm")
 
 
 def test_the_far_cluster_moves_least_squares_and_not_the_svm(lab):
-    near, far = (lab.svm_train(*points, C=0.1, lr=0.01) for points in (NEAR, FAR))
+    near, far = (lab.svm_train(*points, C=0.1, lr=0.03, n_iter=250) for points in (NEAR, FAR))
     np.testing.assert_allclose(far, near, atol=1e-9)
     assert round((near[0] + 20 * near[1]).item()) == 14
     assert accuracy(lab, *FAR, far) == accuracy(lab, *FAR, lab.least_squares_torch(*NEAR)) == 1

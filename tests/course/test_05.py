@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from courses import ROOT, solution
-from sklearn.linear_model import LogisticRegression
+from courses import master, printed, solution
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.svm import LinearSVC
 
 from labkit.datasets import load_clusters, load_iris, load_overlap
 
@@ -72,6 +73,32 @@ def test_the_bug_adds_up_what_the_model_answer_says(lab):
     assert mended.item() == pytest.approx(-lab.logistic_loss_torch(*LINE, w).item())
 
 
+def test_the_buggy_function_is_best_at_zero_and_one_more_step_flips_every_curve(lab):
+    def buggy(w):
+        return lab.colleague_log_likelihood(lab.TABLE, w)
+
+    assert all(buggy(start / 100) < buggy(lab.ORIGIN) for start in lab.STARTS)
+    for start in lab.STARTS[:4]:
+        end = lab.maximise(buggy, start)
+        assert end[1] * lab.maximise(buggy, end, n_iter=1)[1] < 0
+    assert lab.maximise(buggy, lab.STARTS[0], lr=1e-5).abs().max() < 0.05
+
+
+def test_the_last_comparison_prints_the_accuracies_of_scikit_learns_fits():
+    data, targets = load_overlap()
+    far = data[:2] * [1, 0.3, 0.3] + [0, 4, -14]
+    scene = np.r_[data, far], np.r_[targets, -1, -1]
+    peers = {
+        "logistic": LogisticRegression(C=1e6),
+        "SVM": LinearSVC(C=100, intercept_scaling=10),
+        "least squares": RidgeClassifier(alpha=1e-6),
+    }
+    reached = (
+        f"{name} {peer.fit(*scene).score(data, targets):.2f}" for name, peer in peers.items()
+    )
+    assert f"2 far and wrong: {', '.join(reached)}" in printed(NAME)
+
+
 def test_it_agrees_with_the_numpy_solution_on_labels_of_0_and_1(lab):
     numpy_lab = solution("02-logistic-regression")
     (data, targets), w = load_overlap(), np.array([0.4, -1.2, 0.7])
@@ -108,22 +135,22 @@ def test_the_softmax_layer_follows_the_closed_form_gradient(lab):
 
 
 @pytest.mark.parametrize(
-    ("said", "printed"),
+    ("said", "shown"),
     [
         ("= -27{,}725.9", "w = 0 -27725.9"),
         ("5.7 against 807.9", "-5.7 the same, negated -81363.7 -807.9"),
         ("about half the time", "11 of 20 curves are flipped"),
         ("none of the 20 starts flips", " 0 of 20 curves are flipped"),
-        ("3.70, 5.37, 7.27", "λ = 0, 1,000 steps: slope 3.70"),
-        ("3.70, 5.37, 7.27", "λ = 0, 10,000 steps: slope 5.37"),
-        ("3.70, 5.37, 7.27", "λ = 0, 100,000 steps: slope 7.27"),
+        ("3.74, 5.38, 7.27", "λ = 0, 100 steps: slope 3.74"),
+        ("3.74, 5.38, 7.27", "λ = 0, 1,000 steps: slope 5.38"),
+        ("3.74, 5.38, 7.27", "λ = 0, 10,000 steps: slope 7.27"),
         ("settles at 2.74", "λ = 1, 10,000 steps: slope 2.74"),
         ("from 0.97 to 0.85", "0.97 20 far and right: logistic 0.96, SVM 0.95, least squares 0.85"),
-        ("falls below 0.9", "wrong: logistic 0.89, SVM 0.85, least squares 0.86"),
+        ("0.93, while the other two fall to 0.77", "logistic 0.93, SVM 0.77, least squares 0.77"),
+        ("−8.3, 31.8, −8.3, 31.8", "41 steps: -8.3, 31.8, -8.3, 31.8"),
+        ("does settle at 0", "41 steps: 0.0, 0.0, 0.0, 0.0"),
     ],
 )
-def test_the_text_quotes_what_the_experiments_print(said, printed):
-    cells = json.loads((ROOT / "solutions" / NAME / f"{NAME}.ipynb").read_bytes())["cells"]
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    assert any(said in "".join(cell["source"]) for cell in cells)
-    assert printed in " ".join(" ".join("".join(o.get("text", "")) for o in outputs).split())
+def test_the_text_quotes_what_the_experiments_print(said, shown):
+    assert any(said in cell["source"] for cell in master(NAME).notebook["cells"])
+    assert shown in printed(NAME)

@@ -1,12 +1,11 @@
 """06-real-data: the solution, the figures that its prose states, and the held-out marking."""
 
-import contextlib
-import io
+import re
 from functools import cache
 
 import numpy as np
 import pytest
-from courses import ROOT, master, solution
+from courses import ROOT, master, printed, solution
 from scipy.optimize import approx_fprime
 from sklearn import datasets as published
 from sklearn import metrics
@@ -43,17 +42,6 @@ def counts(samples, lam=1.0, threshold=0.5):
 
 def errors(samples, lam):
     return np.fliplr(counts(samples, lam)).trace()
-
-
-def printed_by_experiment(containing):
-    (source,) = (
-        cell["source"]
-        for cell in master(NAME).notebook["cells"]
-        if cell["source"].startswith("with experiment") and containing in cell["source"]
-    )
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        exec(source, dict(vars(lab)))
-    return output.getvalue()
 
 
 def test_the_data_is_the_published_data():
@@ -107,20 +95,21 @@ def test_what_the_page_says_about_the_data():
 
 
 def test_only_the_leak_makes_noise_look_learnable():
-    lines = printed_by_experiment("noise").splitlines()
-    leaky, honest = (float(line.split("accuracy ")[1][:4]) for line in lines)
+    leaky, honest = map(float, re.findall(r"test accuracy (\S+) over 20 trials", printed(NAME)))
     assert leaky > 0.9
     assert honest == pytest.approx(0.5, abs=0.03)
 
 
-def test_newton_takes_eight_steps_and_descent_thousands(monkeypatch):
-    monkeypatch.setattr(lab.plots, "loss_curves", lambda *_, **__: None)
-    endings = [line.split(": ")[1] for line in printed_by_experiment("race").splitlines()]
-    assert endings == [
-        "is still far off after 20,000 steps",
-        "arrives after 11,104 steps",
-        "arrives after 8 steps",
-    ]
+def test_newton_takes_eight_steps_and_descent_thousands():
+    assert (
+        "descent, raw: is still far off after 20,000 steps "
+        "descent, standardised: arrives after 11,104 steps "
+        "Newton, standardised: arrives after 8 steps"
+    ) in printed(NAME)
+
+
+def test_a_constant_column_need_not_have_a_deviation_of_exactly_zero():
+    assert 0 < np.full(7, 0.1).std() < 1e-16
 
 
 def test_the_model_answer_on_the_penalty():
@@ -145,6 +134,13 @@ def test_one_run_is_marked_in_the_tiers_on_the_page(right, earned):
     predicted = part.cases[0].held_out["test_labels"].copy()
     predicted[right:] = (predicted[right:] + 1) % 10
     assert judge(stored, [[Outcome(predicted)]]).share == earned
+
+
+def test_a_backwards_model_is_told_about_its_accuracy_and_not_its_format():
+    name = "fit_predict_cancer"
+    report = try_out(hidden(name), {name: lambda *given: 1 - lab.fit_predict_cancer(*given)})
+    assert report.problem == "The accuracy is far below what guessing would reach."
+    assert "sign of the step" in report.hint
 
 
 @pytest.mark.parametrize("name", LOADERS)
