@@ -22,8 +22,9 @@ def lowest_firing_bias(ref, theta):
 
 bias = Formula(
     "bias_formula",
-    [Symbol(r"\theta"), Symbol("x", "D"), Symbol("w", "D")],
+    [Symbol(r"\theta"), Symbol("x", "D"), Symbol("w", "D"), Symbol("b")],
     describes=lowest_firing_bias,
+    solves="b",
 )
 bias.mistake("A higher threshold makes class 1 rarer. What does a higher bias do?").value(
     "same_sign", r"\theta"

@@ -140,6 +140,9 @@ likelihood = Formula(
     "likelihood_formula",
     SYMBOLS,
     describes=lambda ref, X, y, w: np.exp(-ref.loss_logistic(X, y, w)),
+    forbid=dict.fromkeys(
+        ("cases", "where"), "Write it with no cases: let the label switch each factor on or off."
+    ),
 )
 likelihood.mistake("Try a sample with label 1: which of its two factors should remain?").value(
     "classes_swapped", r"\prod_n p_n^{1 - y_n} (1 - p_n)^{y_n}"

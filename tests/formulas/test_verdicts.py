@@ -59,10 +59,14 @@ def test_right_answers_pass_on_any_draw(question, answer):
         ("normal", "w = v, v = w", "unsolved", "Solve for w"),
         ("normal", r"X^\dagger t", "forbidden", "pseudoinverse"),
         ("likelihood", r"\exp(y^T \log p + (1-y)^T \log(1-p))", "form", "as a product"),
+        ("likelihood", r"\prod_n p(y_n | x_n)", "unevaluated", "as a formula"),
+        ("gradient", r"\nabla L = -g, g = X^T(p - y)", "sign", "sign"),
+        ("gradient", r"X^T(y - p) = \nabla L", "sign", "sign"),
+        ("gradient", "sum((p[n] - y[n]) * X[n] for n in range(1, N))", "", "does not equal"),
         ("likelihood", "0", "", "does not equal"),
         ("loss", r"-y^T \log_2 p - (1-y)^T \log_2(1-p)", "", "does not equal"),
         ("softmax", "(P - Y)^T X", "transposed", "K×D"),
-        ("softmax", r"\sum_n (p_{nk} - y_n) x_n", "shape", "cannot multiply"),
+        ("softmax", r"\sum_n (p_{nk} - y_n) x_n", "shape", "holds class labels"),
         ("last", r"1/(1 + \sum_{k=1}^K e^{w_k^T x})", "shape", "from 1 to K-1"),
         ("margin", r"\frac{2}{\sqrt{w^T w}}", "bias", "bias"),
         ("svm", r"[0, w[1:]] - 2C \sum_n (1 - t_n w^T x_n) t_n x_n", "", "does not equal"),
@@ -102,7 +106,7 @@ def test_wrong_answers_are_diagnosed(question, answer, mistake, words):
         ("loss", r"-\sum_n \log(p_n)▸^{y_n}", "inside the logarithm"),
         ("gradient", r"\sum_n (\sigma(w ▸* x_n) - y_n) x_n", "dot product"),
         ("margin", r"2/\sqrt{w_1^2 + ▸\dots + w_D^2}", "Write a sum"),
-        ("likelihood", r"\prod_n p(y_n ▸| x_n)", "as a formula"),
+        ("slope", "t(1 + ▸|t)", "never closed"),
     ],
 )
 def test_unreadable_answers_point_at_the_place(question, marked, words):
@@ -149,6 +153,8 @@ def test_blank(answer):
         ("gradient", "g = X^T(p - y) = X^T p - X^T y = X^T p + X^T y", "wrong", 3),
         ("gradient", "X^T p - X^T y = X(p - y) = X^T(p - y)", "right", 1),
         ("slope", r"\sigma'(t) = -(1+e^{-t})^{-2} = -\sigma(t)^2", "wrong", 1),
+        ("last", r"p = 1/\sum_{k=1}^K e^{w_k^T x} = 1/(1 + \sum_k e^{w_k^T x})", "right", None),
+        ("normal", "w = X^T t", "wrong", None),
         ("normal", "X^T X w = X^T t\nw = (X^T X)^{-1} X^T t", "right", None),
         ("normal", "X^T X w = -X^T t\nw = (X^T X)^{-1} X^T t", "right", 1),
     ],
@@ -173,6 +179,19 @@ def test_the_typeset_form_shows_what_was_decided():
         verdict("loss", r"\sum z_n - y_n + 1").latex == r"\sum_{n} \left( z_{n} -y_{n} \right) +1"
     )
     assert verdict("gradient", "p(1-p)").latex == r"p \odot \left( 1 -p \right)"
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        (r"\nabla L(w)", r"\nabla L\, \left( w \right)"),
+        ("P(y = 1 | X)", r"P\, \left( y = 1 \mid X \right)"),
+        (r"w^\star", "w^{*}"),
+        (r"\frac{d\sigma}{dw}", r"\frac{\partial}{\partial w}\sigma"),
+    ],
+)
+def test_a_label_is_typeset_as_it_was_meant(label, shown):
+    assert verdict("gradient", f"{label} = y").latex == f"{shown} = y"
 
 
 def test_threads_and_json_change_no_verdict():

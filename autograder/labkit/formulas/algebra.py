@@ -176,6 +176,10 @@ def ones(dim: Dim) -> Term:
     return Term((dim, ONE), lambda frame: spread(np.ones((1, dim.size(frame.sizes)))))
 
 
+def zeros(dim: Dim) -> Term:
+    return mapped(np.zeros_like, ones(dim))
+
+
 def stacked(parts: list[Term], at: int) -> Term:
     """Numbers and one vector, end to end, as in [0, w[1:]]."""
     names = [dim.name for part in parts for dim in axes(part.shape) if dim.name]

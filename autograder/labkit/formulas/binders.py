@@ -16,7 +16,7 @@ class Range:
     low: Node = NOTHING
     high: Node = NOTHING
     condition: Node = NOTHING
-    python: bool = False  # from range(...), which counts from 0 wherever it starts
+    python: bool = False  # from range(...), which usually counts from 0 wherever it starts
 
     def require(self, condition: Node) -> None:
         first = self.condition is NOTHING

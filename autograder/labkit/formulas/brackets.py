@@ -30,6 +30,10 @@ def pair(tokens: list[Token], arrays: Container[str], dimensions: Container[str]
             kind = "CLOSE" if inside == text and last in ENDS_OPERAND else "OPEN"
         elif kind == "SIGN" and text == "+" and last in ("POWER", "UNDER"):
             kind = "PLUS"  # as in X^+ and (z)_+
+        elif text == "*" and last == "POWER":
+            kind = "PLUS"  # as in the label w^*
+        elif text == "·" and [t.type for t in out[-2:]] == ["UNDER", "OPEN"]:
+            kind, text = "COLON", ":"  # as in the column P_{·k}
         elif kind == "CELL" and inside == "matrix":
             kind, text = "COMMA", ","
         elif inside == "cases" and kind in ("IF", "FOR", "COMMA", "CELL"):
@@ -48,6 +52,9 @@ def pair(tokens: list[Token], arrays: Container[str], dimensions: Container[str]
         elif kind == "CLOSE":
             if not opened:
                 raise Unreadable(f"This {text} closes nothing.", token.at)
+            if inside == "|" and opened[1:] and _is_probability(out, opened[-2]):
+                out[opened.pop()].type = "GIVEN"
+                inside = out[opened[-1]].text
             start = opened.pop()
             if CLOSER.get(inside, inside) != text:
                 raise _unclosed(out[start])
@@ -60,8 +67,12 @@ def pair(tokens: list[Token], arrays: Container[str], dimensions: Container[str]
 
 
 def _unclosed(token: Token) -> Unreadable:
-    advice = " Write out a probability such as p(y | x) as a formula." * (token.text == "|")
-    return Unreadable(f"This {token.text} is never closed.{advice}", token.at)
+    return Unreadable(f"This {token.text} is never closed.", token.at)
+
+
+def _is_probability(tokens: list[Token], start: int) -> bool:
+    """In P(y | x), the bar has no partner."""
+    return start > 0 and tokens[start - 1].text in ("p", "P") and tokens[start].text in "(["
 
 
 def _is_index(

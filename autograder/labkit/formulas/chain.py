@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from .brackets import ENDS_OPERAND
 from .limits import MAX_SIDES, Unreadable
@@ -9,6 +10,7 @@ from .tokens import Token
 
 _JOINS_LINES = {"SIGN", "TIMES", "RELATION"}
 _OPEN_SUM = re.compile(r"Σ(?:[_^](?:\{[^{}]*\}|.)){0,2}$")
+_DERIVATIVE_LABEL = re.compile(r"(NABLA( UNDER NAME)? NAME|FUNCTION PRIME)( OPEN NAME CLOSE)?")
 _NEW_LINE = r"Start this line with = if it is a new step, or with \cdot if it is another factor."
 _SEPARATORS = {"BREAK", "WHERE", "COMMA", "ROW", "LINE", "AND", "FOR"}
 
@@ -28,6 +30,16 @@ class Statement:
         plain = not rest or (rest[0].type == "UNDER" and scripts)
         return first.text if self.sides[1:] and first.type == "NAME" and plain else ""
 
+    def put_label_first(self, solves: str) -> None:
+        """Turn round "Xᵀr = ∇L", "... = σ'(t)" and, where w is solved for, "... = w"."""
+
+        def is_label(side: list[Token]) -> bool:
+            kinds = " ".join(token.type for token in side)
+            return bool(_DERIVATIVE_LABEL.fullmatch(kinds)) or [t.text for t in side] == [solves]
+
+        if not self.subject and [is_label(side) for side in self.sides] == [False, True]:
+            self.sides.reverse()
+
     def mentions(self, name: str) -> bool:
         sides = self.sides[1:] if self.subject else self.sides
         return any(t.type == "NAME" and t.text == name for side in sides for t in side)
@@ -35,7 +47,7 @@ class Statement:
 
 def split(tokens: list[Token]) -> list[Statement]:
     statements = [Statement()]
-    for separator, piece in _pieces(tokens):
+    for separator, piece in _pieces(_unboxed(tokens)):
         current = statements[-1]
         if current.sides[0] and _starts_statement(separator, piece, current):
             aside = any(t.type in ("WHERE", "FOR") for t in separator) or (
@@ -82,6 +94,23 @@ def _without_space(side: list[Token]) -> list[Token]:
         if texts[i : i + 2] == ["in", "R"] and texts[:i].count("{") == texts[:i].count("}"):
             return side[:i]
     return side
+
+
+def _unboxed(tokens: list[Token]) -> list[Token]:
+    r"""Drop brackets round a whole equation, as in \boxed{b = -θ}: they are no indicator."""
+    out: list[Token] = []
+    for separator, piece in _pieces(tokens):
+        depths = list(accumulate((t.type == "OPEN") - (t.type == "CLOSE") for t in piece))
+        layers = min((d for t, d in zip(piece, depths, strict=True) if t.text == "="), default=0)
+        whole = (
+            layers > 0
+            and all(token.text in ("{", "(", "[") for token in piece[:layers])
+            and min(depths[layers - 1 : -layers], default=0) == layers
+            and depths[-1] == 0
+        )
+        continued = bool(out) and out[-1].type in (*_JOINS_LINES, "EQUALS")
+        out += separator + (piece[layers:-layers] if whole and not continued else piece)
+    return out
 
 
 def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:

@@ -36,6 +36,8 @@ _ENTRYWISE: dict[str, Operation] = {
         name: getattr(np, name)
         for name in ("exp", "log", "log1p", "sqrt", "square", "tanh", "cosh", "sinh")
     },
+    "zeros_like": np.zeros_like,
+    "ones_like": np.ones_like,
 }
 _PAIRWISE: dict[str, Operation] = {
     "logaddexp": np.logaddexp,
@@ -49,6 +51,7 @@ _FOLDS: dict[str, Operation] = {
     "max": np.max,
     "min": np.min,
 }
+_MAKERS = {"eye": algebra.identity, "ones": algebra.ones, "zeros": algebra.zeros}
 _BARS = r"These bars could be a length or absolute values. Write \|v\| or abs(v)."
 
 
@@ -72,26 +75,24 @@ def call(node: Node, context: Context, meaning: Meaning) -> Term:
     context.used.add(name)
     keywords = {kid.text: kid.kids[0] for kid in node.kids if kid.kind == "keyword"}
     nodes = [kid for kid in node.kids if kid.kind != "keyword"]
-    allowed = {"ord"} if name == "norm" else set()
+    allowed = {"norm": {"ord"}, "clip": {"min", "max"}}.get(name, set())
     if name in _FOLDS or name == "softmax":
         allowed = {"axis", "dim", "keepdims", "keepdim"}
     if keywords.keys() - allowed:
         raise Unreadable(f"{name} takes no {min(keywords.keys() - allowed)}= here.", at)
 
-    if name in ("eye", "ones") and len(nodes) == 1:
-        size = as_dim(nodes[0], context)
-        if not size or not size.name or size.offset < -1:
-            raise Unreadable(f"Give {name} a dimension, as in {name}(D).", at)
-        return algebra.identity(size) if name == "eye" else algebra.ones(size)
+    if name in _MAKERS and len(nodes) == 1:
+        return _made(name, nodes[0], context, meaning)
     if name == "indicator" and not all(bare(n).kind in ("relation", "both") for n in nodes):
         raise Unreadable("An indicator needs a condition, as in [z > 0].", at)
     if name in ("norm", "sum", "softmax") and len(nodes) == 2:
         keywords["ord" if name == "norm" else "axis"] = nodes.pop()
 
-    if name == "clip" and len(nodes) == 3:
-        clipped = nodes[0]
-        for side, bound in zip(("max", "min"), nodes[1:], strict=True):
-            clipped = clipped if bound.is_name("None") else Node("call", side, at, clipped, bound)
+    if name == "clip" and nodes and len(nodes) + len(keywords) in (2, 3):
+        clipped, *bounds = nodes
+        for side, bound in (dict(zip(("min", "max"), bounds, strict=False)) | keywords).items():
+            if not bound.is_name("None"):
+                clipped = Node("call", "max" if side == "min" else "min", at, clipped, bound)
         return meaning(clipped, context)
 
     inside = replace(context, labels=True) if name == "onehot" else context
@@ -111,6 +112,16 @@ def call(node: Node, context: Context, meaning: Meaning) -> Term:
     if not result:
         raise Unreadable(f"{name} cannot take {len(terms)} argument(s) here.", at)
     return result
+
+
+def _made(name: str, node: Node, context: Context, meaning: Meaning) -> Term:
+    """eye(D), ones(len(y)) and zeros(1)."""
+    size = as_dim(node, context)
+    if (node.kind, node.text, len(node.kids)) == ("call", "len", 1):
+        size = next(iter(axes(meaning(node.kids[0], context).shape)), None)
+    if not size or not (size.name or size == ONE) or size.offset < -1:
+        raise Unreadable(f"Give {name} a dimension, as in {name}(D).", node.at)
+    return _MAKERS[name](size)
 
 
 def _of_one(

@@ -5,7 +5,7 @@ Only names, numbers and fixed commands are written: never <, >, &, $ or a quotat
 
 from collections.abc import Mapping
 
-from .scripts import is_on_function
+from .scripts import head, is_on_function
 from .syntax import NOTHING, Node, bare
 
 _RELATIONS = {
@@ -36,11 +36,23 @@ def _brackets(text: str, left: str = "(", right: str = ")") -> str:
 def _name(name: str) -> str:
     if "'" in name:
         return "{" + name.replace("'", r"{}^{\prime}") + "}"
-    return (
-        name
-        if len(name) == 1 or name[0] == "\\"
-        else rf"\mathrm{{{name.replace('_', chr(92) + '_')}}}"
-    )
+    return name if len(name) == 1 or name[0] == "\\" else rf"\mathrm{{{_escaped(name)}}}"
+
+
+def _escaped(word: str) -> str:
+    return word.replace("_", r"\_")
+
+
+def _is_argument(joint: Node) -> bool:
+    """The (w) of a label such as L(w), which keeps its brackets though a factor needs none."""
+    return not joint.text and (joint.kids[0].kind, joint.kids[0].text) == ("group", "(")
+
+
+def _is_applied(node: Node) -> bool:
+    if node.kind != "product" or len(node.kids) != 2:
+        return False
+    function, argument = node.kids
+    return head(function.kids[0]).kind == "name" and _is_argument(argument)
 
 
 class _Typesetter:
@@ -120,7 +132,13 @@ class _Typesetter:
                     r"\nabla " if x is NOTHING else rf"\frac{{\partial}}{{\partial {self.show(x)}}}"
                     for x in kids[1:]
                 ]
-                return "".join(signs) + self.inside(kids[0], "add", "negative", "product")
+                looser = () if _is_applied(kids[0]) else ("add", "negative", "product")
+                return "".join(signs) + self.inside(kids[0], *looser)
+            case "given":
+                halves = (", ".join(map(self.condition, half.kids)) for half in kids)
+                return _brackets(r" \mid ".join(halves))
+            case "group" if node.text in ("[", "matrix"):
+                return _brackets(self.items(kids), "[", "]")
             case "nothing":
                 return ""
         return _brackets(self.items(kids))
@@ -137,7 +155,9 @@ class _Typesetter:
 
     def factor(self, joint: Node, first: bool, last: bool) -> str:
         factor = joint.kids[0]
-        looser = ("add", "negative", "product") if last else (*_LOOSE, "product")
+        looser = ["add", "negative", "product"] if last else [*_LOOSE, "product"]
+        if not first and _is_argument(joint):
+            looser += ["name", "number", "subscript"]
         text = self.inside(factor, *looser)
         sign = self.signs.get(joint, joint.text if joint.text in ("⊙", "⊗") else "")
         gap = r" \cdot " if text[:1].isdigit() or text.startswith(r"\frac") else r"\, "
@@ -147,7 +167,7 @@ class _Typesetter:
         if name == "sqrt":
             return rf"\sqrt{{{self.items(arguments)}}}" + mark
         return (
-            _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
+            _FUNCTIONS.get(name, rf"\operatorname{{{_escaped(name)}}}")
             + mark
             + _brackets(self.items(arguments))
         )

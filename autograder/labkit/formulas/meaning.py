@@ -7,16 +7,17 @@ from functools import reduce
 import numpy as np
 
 from . import algebra, functions
-from .algebra import entrywise, is_matrix, is_square, mapped
+from .algebra import entrywise, is_matrix, mapped
 from .context import Context
 from .derivatives import derivative, primed
 from .frames import Index, Term, length, number
 from .indices import folded, tabulated, value_of
 from .limits import MAX_NESTED_SUMS, Misfit, Unreadable
+from .powers import power
 from .products import multiply
 from .scripts import head, is_on_function
 from .spellings import DOTS
-from .subscripts import as_dim, comparable, some_dim, subscripted
+from .subscripts import comparable, some_dim, subscripted
 from .symbols import Dim, describe
 from .syntax import NOTHING, Node, bare
 
@@ -27,6 +28,8 @@ _RELATIONS: dict[str, algebra.Operation] = {
     ">=": np.greater_equal,
 }
 _LIST = "This list could be a row or a column. Without ^T it is a column."
+_ZERO = "This 0 could be a number or a vector of zeros. Write zeros(D) for the vector."
+_COUNT = r"It is unclear whether this counts from 0 or from 1. Write it as in \sum_{n=1}^N."
 _ONES = "This 1 could be a number or a vector of ones. Write 1_N for the vector."
 
 
@@ -49,7 +52,8 @@ def _by_kind(node: Node, context: Context) -> Term:
         case "group" if len(kids) == 1:
             return meaning(kids[0], context)
         case "group" if kids:
-            return algebra.stacked([meaning(kid, context) for kid in kids], at)
+            rest = [_block(kid, context) for kid in kids[1:]]
+            return algebra.stacked([meaning(kids[0], context), *rest], at)
         case "negative":
             return mapped(np.negative, meaning(kids[0], context))
         case "add":
@@ -62,9 +66,11 @@ def _by_kind(node: Node, context: Context) -> Term:
                 raise Misfit("You cannot divide by a vector.", at)
             return algebra.divided(above, below, at)
         case "power":
-            return _power(node, context)
+            return power(node, context, meaning)
         case "transpose" if kids[0].text == "1":
             return algebra.transposed(algebra.ones(some_dim(kids[0], context)))
+        case "transpose" if kids[0].text == "0":
+            return algebra.transposed(_block(kids[0], context))
         case "transpose" if _is_list(kids[0]) and context.choices.usual(_LIST, at):
             return meaning(kids[0], context)
         case "transpose" | "prime":
@@ -109,6 +115,13 @@ def _by_kind(node: Node, context: Context) -> Term:
 
 def _is_list(node: Node) -> bool:
     return node.kind == "group" and len(node.kids) > 1
+
+
+def _block(node: Node, context: Context) -> Term:
+    """A part in which 0 may stand for a whole vector, as in 0·x and [w_0, 0]."""
+    if node.text == "0" and context.vocabulary.dims and context.choices.usual(_ZERO, node.at):
+        return algebra.zeros(some_dim(node, context))
+    return meaning(node, context)
 
 
 def _name(node: Node, context: Context) -> Term:
@@ -158,7 +171,7 @@ def _product(node: Node, context: Context) -> Term:
             factors.append(number(1))  # the sign of an indicator
         else:
             _refuse_call(factor, after, context)
-            factors.append(meaning(factor, context))
+            factors.append(_block(factor, context))
         joints.append(joint)
     return multiply(joints[1:], factors, context)
 
@@ -180,33 +193,9 @@ def _refuse_call(factor: Node, after: Node, context: Context) -> None:
         )
 
 
-def _power(node: Node, context: Context) -> Term:
-    base, exponent = node.kids[0], bare(node.kids[1])
-    if base.is_name("e") and not context.index("e"):
-        context.used.add("exp")
-        return mapped(np.exp, meaning(exponent, context))
-    term = meaning(base, context)
-    if exponent.is_name("t") and not term.is_scalar:
-        t = context.vocabulary.symbols.get("t")
-        if not t or (t.dims and t.matrix_shape != term.shape):
-            context.signs[node] = "T"
-            return algebra.transposed(term)
-    for part in exponent.walk():
-        if part.kind == "number":
-            algebra.check_exponent(float(part.text), part.at)
-    whole = as_dim(exponent, context)
-    if is_matrix(term) and node.text == "^":
-        if whole and not whole.name and (is_square(term) or whole.offset < 0):
-            return algebra.matrix_power(term, whole.offset, node.at)
-        if not context.numpy and is_square(term):
-            raise Misfit("A matrix can only be raised to a whole power.", node.at)
-    if is_square(term) and whole == Dim("", -1):
-        return algebra.inverse(term, node.at)
-    return algebra.raised(term, meaning(exponent, context), node.at)
-
-
 def _cases(node: Node, context: Context) -> Term:
     """The first case whose condition holds."""
+    context.used.add("cases")
     result = number(math.nan)
     for case in reversed(node.kids):
         value = meaning(case.kids[0], context)
@@ -238,7 +227,9 @@ def _big(node: Node, context: Context) -> Term:
     ):
         high = Node("name", high.text.upper(), high.at)  # Σ_{i=1}^n
     bounds = [None if bound is NOTHING else _scalar(bound, context) for bound in (low, high)]
-    from_zero = letter.kind == "index from 0" or bare(low).text == "0"
+    from_zero = bare(low).text == "0" or (
+        letter.kind == "index from 0" and not context.choices.usual(_COUNT, node.at)
+    )
     index = Index(letter.text, node.at, from_zero, bounded=high is not NOTHING)
     context.bound.append(index)
     term = meaning(body, context)

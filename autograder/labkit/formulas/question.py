@@ -64,7 +64,7 @@ def freeze(
 
     mistakes: (name, hint, formula) for each known mistake.
     forbid:   symbols or functions that the last line may not use, each with what to say.
-    require:  those that it must use. "sum" and "prod" count as functions.
+    require:  those that it must use. "sum", "prod" and "cases" count as functions.
     solves:   the symbol that the question solves for. Earlier lines may use it, as in
               X^T X w = X^T t, and are checked with the solution in its place.
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -37,12 +37,21 @@ class Reading:
 
 
 class Reader:
+    """`wanted` is the shape of the answer, if known, and `solves` the symbol solved for."""
+
     def __init__(
-        self, answer: str, vocabulary: Vocabulary, budget: Budget, solves: str = ""
+        self,
+        answer: str,
+        vocabulary: Vocabulary,
+        budget: Budget,
+        wanted: Shape | None,
+        solves: str = "",
     ) -> None:
-        self.vocabulary, self.budget, self.solves = vocabulary, budget, solves
+        self.vocabulary, self.budget, self.wanted, self.solves = vocabulary, budget, wanted, solves
         tokens = tokenize(answer, vocabulary.aliases)
         self.statements = split(tokens)
+        for statement in self.statements[-1:]:
+            statement.put_label_first(solves)
         self.numpy_products = any(t.text in ("@", "dot") for t in tokens)
         self.numpy = self.numpy_products or any(
             t.type in ("MODULE", "TRANSPOSE", "KEYWORD") for t in tokens
@@ -61,15 +70,26 @@ class Reader:
         others = (s for s in self.statements if s.subject != name)
         return bool(name) and not given and any(s.mentions(name) for s in others)
 
-    @property
+    @cached_property
     def result(self) -> Statement:
         """The statement whose last side is the answer."""
         main = [s for s in self.statements if not s.aside]
         solved = f"{{{self.solves}}}"  # \hat{w} is the solution, though earlier lines mention it
         ends = [s for s in main if s.subject not in self.definitions or solved in s.subject]
-        return (ends or main)[-1]
+        return ends[-1] if ends and not self._solves(main[-1], ends[-1]) else main[-1]
 
-    def readings(self, side: list[Token], wanted: Shape | None = None) -> Iterator[Reading]:
+    def _solves(self, last: Statement, equation: Statement) -> bool:
+        """In "d‖w‖ = 2, d = 2/‖w‖" the last statement is no definition, but the answer."""
+        known = {*self.vocabulary.aliases, "T", last.subject}
+        labelled = equation.subject or any(
+            t.type == "NABLA" or (t.type == "NAME" and t.text not in known)
+            for t in equation.sides[0]
+        )
+        if last is equation or labelled or len(equation.sides) == 1:
+            return False
+        return any(r.term and r.term.shape == self.wanted for r in self.readings(last.sides[-1]))
+
+    def readings(self, side: list[Token]) -> Iterator[Reading]:
         """The usual reading comes first."""
         plans: deque[tuple[int, ...]] = deque([()])
         for _ in range(MAX_READINGS):
@@ -88,7 +108,7 @@ class Reader:
                 if reading.tree.kind in ("relation", "both"):
                     raise Unreadable(_INEQUALITY, reading.tree.at)
                 term = meaning(reading.tree, context)
-                reading.term = _fitted(term, wanted, context)
+                reading.term = _fitted(term, self.wanted, context)
             except FormulaError as error:
                 reading.error = error
             yield reading
@@ -154,10 +174,10 @@ def _fitted(term: Term, wanted: Shape | None, context: Context) -> Term:
 
 def trusted(formula: str, vocabulary: Vocabulary, wanted: Shape | None = None) -> Term:
     """An author's formula, which must have one meaning."""
-    reader = Reader(formula, vocabulary, Budget(np.inf))
+    reader = Reader(formula, vocabulary, Budget(np.inf), wanted)
     if not reader.statements:
         raise Unreadable("The formula is empty.")
-    readings = list(reader.readings(reader.result.sides[-1], wanted))
+    readings = list(reader.readings(reader.result.sides[-1]))
     first = contenders(readings, wanted)
     if first[1:]:
         raise disagreement(first[0], first[1])

@@ -183,7 +183,8 @@ class Scoper:
     def _as_call(self, operator: Node, run: list[Node]) -> Node | None:
         """sum(v), sum(M, axis=0) and sum(... for n in range(N)) end with their bracket."""
         group = head(run[0])
-        first = bare(group)
+        first, *others = _run(group)
+        first = group if others else bare(first)  # a list may hold the generator
         if first.kind == "generator":
             body, source, *conditions = map(self.read, first.kids)
             span = read_range([source, *conditions], NOTHING, set())
@@ -222,7 +223,9 @@ class Scoper:
             del run[: slash + 3]
         else:
             return None
-        if above:
+        if len(above) == 1 and (above[0].kind, above[0].text) == ("function", "sigma"):  # dσ/dt
+            body = Node("name", r"\sigma", above[0].at)
+        elif above:
             body = self._product(above, [])
         elif run[1:] and head(run[0]).kind == "group" and self.choices.open(_DERIVATIVE, item.at):
             body = self._operand(run, [], item)

@@ -9,7 +9,6 @@ from .frames import Array, Frame
 from .latex import typeset
 from .limits import FormulaError, Misfit
 from .reader import Reader, Reading, contenders
-from .symbols import Shape
 from .syntax import bare
 from .tokens import Token
 
@@ -23,30 +22,24 @@ class Working:
     unchecked: list[int] = field(default_factory=list)
 
 
-def check_steps(
-    reader: Reader, result: Reading, wanted: Shape, frame: Frame, solves: str
-) -> Working:
+def check_steps(reader: Reader, result: Reading, frame: Frame) -> Working:
     working, step = Working(), 0
     answer = reader.result.sides[-1]
     for statement in reader.statements:
         known: list[tuple[Array, bool]] = []
+        solves = "" if statement.sides[1:] == [answer] else reader.solves  # w = answer is no step
         for i, side in enumerate(statement.sides):
             step += i > 0
-            readings = [result] if side is answer else _readings(reader, side, wanted)
+            readings = [result] if side is answer else _readings(reader, side)
             if readings and readings[0].tree:
                 working.shown[id(side)] = typeset(readings[0].tree, readings[0].context.signs)
             if len(statement.sides) == 1 or (i == 0 and _is_label(readings, solves)):
                 continue
             try:
                 values = [_value(reading, frame) for reading in readings]
-            except FormulaError as error:
+            except FormulaError:
                 values = []
-                if (
-                    i
-                    and isinstance(error, Misfit)
-                    and side is not answer
-                    and not _differentiates(readings)
-                ):
+                if i and side is not answer and _misshapen(readings):
                     working.broken = working.broken or step
             if not values:
                 working.unchecked += [step] * (i > 0 and side is not answer and not statement.aside)
@@ -57,9 +50,9 @@ def check_steps(
     return working
 
 
-def _readings(reader: Reader, side: list[Token], wanted: Shape) -> list[Reading]:
+def _readings(reader: Reader, side: list[Token]) -> list[Reading]:
     try:
-        return contenders(list(reader.readings(side, wanted)), wanted)
+        return contenders(list(reader.readings(side)), reader.wanted)
     except FormulaError:
         return []
 
@@ -68,6 +61,11 @@ def _is_label(readings: list[Reading], solves: str) -> bool:
     """A left-hand side such as p_K names the result, whatever that symbol means elsewhere."""
     tree = readings[0].tree if readings else None
     return not tree or (bare(tree).kind in ("name", "subscript") and not tree.is_name(solves))
+
+
+def _misshapen(readings: list[Reading]) -> bool:
+    """A subscript out of range does not count: working may use a w_K that the answer may not."""
+    return isinstance(readings[0].error, Misfit) and not _differentiates(readings)
 
 
 def _differentiates(readings: list[Reading]) -> bool:

@@ -102,6 +102,8 @@ def _source(
             capital if capital in vocabulary.symbols or context.defined(capital, context) else ""
         )
     if matrix and rank < count:
+        if symbol and symbol.domain == "class" and count == 1:
+            context.remark = f"{name} holds class labels, so a row of {matrix} was used for it."
         if axis and count == 2 and context.choices.usual(_ORDER, base.at):
             axis = 0
         term = meaning(Node("name", matrix, base.at), context)

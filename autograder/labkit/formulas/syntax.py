@@ -118,6 +118,8 @@ class _Builder:
         return Node("negative", "unbraced", parts[0].at, parts[1])
 
     def fraction(self, parts: list[Any]) -> Node:
+        if parts[0].text == "binom":  # a short way to stack two parts
+            return Node("group", "matrix", parts[0].at, parts[1], parts[2])
         return Node("fraction", "", parts[0].at, parts[1], parts[2])
 
     def over(self, parts: list[Any]) -> Node:
@@ -132,6 +134,10 @@ class _Builder:
         bracket, items = parts[0], parts[1] if len(parts) == 3 else []
         kind = {"|": "bars", "‖": "bars", "⟨": "angle", "cases": "cases"}.get(bracket.text, "group")
         return Node(kind, bracket.text, bracket.at, *items)
+
+    def given(self, parts: list[Any]) -> Node:
+        halves = (Node("group", "(", parts[2].at, *parts[i]) for i in (1, 3))
+        return Node("given", "", parts[2].at, *halves)
 
     def items(self, parts: list[Any]) -> list[Node]:
         if len({separator.type for separator in parts[1::2]}) > 1:

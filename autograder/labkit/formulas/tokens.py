@@ -19,21 +19,27 @@ class Token:
 
 
 _PIECE = re.compile(
-    r"""(?P<space>[^\S\n]+|[$~`]|\#\ [^\n]*
-          |\\\s|\\(?:tag|label|hspace)\*?\{[^{}]*\}|\\(?:left|right)\.
+    r"""(?P<space>[^\S\n]+|[$~`]|\#\ [^\n]*|(?i:answer|result):
+          |\\\s|\\(?:tag|label|hspace|color|textcolor)\*?\{[^{}]*\}|\\(?:left|right)\.
           |\.astype\(\w+\)|\.(?:float|double|item|flatten|ravel|squeeze)\(\))
       |(?P<line>\n)
       |\\(?P<environment>(?:begin|end)\s*\{[A-Za-z]+)\*?\}(?:(?<=array\})\{[lcr]+\})?
       |\\(?P<command>operatorname(?=\*)|[A-Za-z]+|.)(?:(?<=operatorname)\*)?
       |(?P<choice>(?:np|numpy|torch)\.where)
-      |(?P<module>(?:np|numpy|torch|math|scipy)\.(?:linalg\.|special\.)?)
+      |(?P<module>(?:np|numpy|torch|math|scipy)\.(?:linalg\.|special\.|nn\.functional\.)?
+          |F\.(?=relu|soft|sigmoid|logsigmoid|one_hot))
+      |(?<=[(,\ ])(?:a_)?(?P<bound>min|max)(?=\ ?=[^=])
       |(?P<number>(?:\d+\.\d+|\d+\.(?![.\w*^])|\d+|(?<![\w)\]}])\.\d+)(?:[eE]-?\d+)?)
-      |\.(?P<method>T|t\(\)|(?:dot|sum|prod|mean|transpose|norm|pow|exp|log|sqrt)(?=\())
+      |\.(?P<method>T|t\(\)
+          |(?:dot|matmul|mm|mv|sum|prod|mean|transpose|norm|pow|exp|log|sqrt|clip|clamp)(?=\()
+          |(?:sigmoid|relu|square|abs|log1p|inverse|diag)(?=\(\)))
       |(?P<word>[A-Za-z]+)
       |(?P<mark>\.\.\.?|<=>|==>|\*\*|\|\||[<>!=:]=|[=-]>|\.[*/^]|.)""",
     re.VERBOSE | re.ASCII | re.DOTALL,
 )
-_COMPOUND = re.compile(r"log1p|f_softmax|one_hot|r_(?=\[)|lambda_(?![\w{])")
+_COMPOUND = re.compile(
+    r"log1p|f_softmax|one_hot|vector_norm|(?:zeros|ones)_like|r_(?=\[)|lambda_(?![\w{])"
+)
 _FULL_STOP = re.compile(r"\.[ $]*(?:$|\n|\\\\|\\\]|\\end)")
 _IDENTIFIER = re.compile(r"\w+")
 _ACCENT_SUFFIX = re.compile(r"_(tilde|hat|bar)(?![A-Za-z])")
@@ -96,11 +102,21 @@ def _scan(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str, int
         elif kind == "mark" and (suffix := _ACCENT_SUFFIX.match(text, at)):
             yield "SUFFIX", suffix[1], at
             end = suffix.end()
+        elif piece == "~" and (side := _tilde(text, at, aliases)):
+            yield side, "tilde", at
         elif kind == "mark" and _FULL_STOP.match(text, at):
             pass
         else:
             yield *_meaning(kind, piece), at
         at = end
+
+
+def _tilde(text: str, at: int, aliases: Mapping[str, str]) -> str:
+    """A ~ is a space in LaTeX, but w~ and (~w) are plain text for a declared w with a tilde."""
+    before, after = text[at - 1 : at], text[at + 1 : at + 2]
+    if rf"\tilde{{{before}}}" in aliases:
+        return "SUFFIX"
+    return "ACCENT" if rf"\tilde{{{after}}}" in aliases and before in "([|‖" else ""
 
 
 def _meaning(kind: str, piece: str) -> tuple[str, str]:
@@ -116,7 +132,9 @@ def _meaning(kind: str, piece: str) -> tuple[str, str]:
         case "number":
             return "NUMBER", piece
         case "method":
-            return ("TRANSPOSE", "T") if piece in ("T", "t()") else ("METHOD", piece)
+            return ("TRANSPOSE", "T") if piece in ("T", "t()") else ("METHOD", WORDS[piece][1])
+        case "bound":
+            return "KEYWORD", piece
         case "command":
             return COMMANDS.get(piece, ("BAD", f"The command \\{piece} is not known."))
         case "environment":
@@ -178,7 +196,7 @@ def _group_scripts(tokens: list[Token], aliases: Mapping[str, str]) -> list[Toke
     return out
 
 
-_ALONE = {"NAME", "SIGN", "NUMBER", "ONES", "FUNCTION", "BIG", "NABLA", "COMMA"}
+_ALONE = {"NAME", "SIGN", "TIMES", "NUMBER", "ONES", "FUNCTION", "BIG", "NABLA", "COMMA"}
 _ALONE |= {"WHERE", "BREAK", "AND", "FOR", "IF", "ELSE"}
 
 

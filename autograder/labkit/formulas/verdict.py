@@ -15,7 +15,8 @@ from .symbols import Dim, Shape, Symbol, describe
 
 FORMAT = 1
 _PLACEHOLDERS = ("", "...", "…", "?", "todo", "your answer here", "your formula here")
-_UNEVALUATED = "The last line still holds a derivative. Work it out."
+_DERIVATIVE = "The last line still holds a derivative. Work it out."
+_PROBABILITY = "The last line still holds a probability, P(… | …). Write it out as a formula."
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,18 @@ def judge(frozen: Mapping[str, Any], answer: str) -> Verdict:
     budget = Budget()
     frames = frames_of(frozen["batches"], budget)
     try:
-        reader = Reader(answer, vocabulary, budget, frozen["solves"])
+        reader = Reader(answer, vocabulary, budget, wanted, frozen["solves"])
         if not reader.statements:
             return blank
-        readings = list(reader.readings(reader.result.sides[-1], wanted))
+        readings = list(reader.readings(reader.result.sides[-1]))
         reading, verdict = _decide(frozen, readings, wanted, frames)
     except Unreadable as error:
         return Verdict("unreadable", str(error), position=min(error.at, len(answer) - 1))
     solves, last = frozen["solves"], reader.result
-    implicit = solves in {token.text for token in last.sides[0]} and not last.subject
+    implicit = solves in {token.text for token in last.sides[0][1:]} and not last.subject
     if implicit and verdict.outcome == "wrong" and not verdict.hint:
         verdict = replace(verdict, hint=f"Solve for {solves}: end with {solves} alone on the left.")
-    working = check_steps(reader, reading, wanted, frames[0], solves)
+    working = check_steps(reader, reading, frames[0])
     lines = [
         " = ".join(working.shown.get(id(side), r"\ldots") for side in s.sides)
         for s in reader.statements
@@ -78,13 +79,14 @@ def _decide(
     """Settle on one reading, or raise Unreadable."""
     values = {id(reading): _values(reading, frames) for reading in readings}
     reading, *rivals = contenders(readings, wanted)
-    if _is_unevaluated(reading):
-        return reading, Verdict("wrong", _UNEVALUATED, mistake="unevaluated")
+    if undone := _left_undone(reading):
+        return reading, Verdict("wrong", undone, mistake="unevaluated")
     if isinstance(reading.error, Unreadable):
         raise reading.error
     if not reading.term:
         at = reading.error.at if reading.error else None
-        return reading, Verdict("wrong", str(reading.error), position=at, mistake="shape")
+        message = f"{reading.error} {reading.context.remark}".strip()
+        return reading, Verdict("wrong", message, position=at, mistake="shape")
 
     actual, expected = values[id(reading)], [np.asarray(stack) for stack in frozen["expected"]]
     right = reading.term.shape == wanted and agree(actual, expected)
@@ -112,9 +114,12 @@ def _values(reading: Reading, frames: list[Frame]) -> Values:
         return []
 
 
-def _is_unevaluated(reading: Reading) -> bool:
-    nodes = reading.tree.walk() if reading.tree else ()
-    return "derivative" in reading.context.used or any(n.kind == "derivative" for n in nodes)
+def _left_undone(reading: Reading) -> str:
+    """What to say if the last line names a quantity in place of working it out."""
+    kinds = {node.kind for node in reading.tree.walk()} if reading.tree else set()
+    if "derivative" in kinds | reading.context.used:
+        return _DERIVATIVE
+    return _PROBABILITY if "given" in kinds else ""
 
 
 def _broken_rule(frozen: Mapping[str, Any], used: set[str], right: bool) -> Verdict | None:
