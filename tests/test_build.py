@@ -1,11 +1,13 @@
+import gzip
 import json
 import zipfile
 
 import pytest
 from courses import ASSIGNMENT, cell_of, copy_course, edit_master, run
-from plain import answer, graded, make_course
+from plain import answer, code, graded, make_course
 
 from logitlab.course.build import build
+from logitlab.course.generate import generate_release
 from logitlab.course.gradebook import open_gradebook
 from logitlab.errors import UserError
 from logitlab.files import regular_files
@@ -83,6 +85,11 @@ LEAKS = {
     "hidden test": (retype("sigmoid_test", ("HIDDEN TESTS", "HIDDEN TEST")), "sigmoid_test"),
     "lower case": (add_hidden_assert("Begin hidden tests", "End hidden tests"), r"\(extra\)"),
     "swapped letters": (add_hidden_assert("BEGNI HIDDEN TESTS", "END HIDDEN TESTS"), r"\(extra\)"),
+    "swapped words": (add_hidden_assert("HIDDEN TESTS BEGIN", "HIDDEN TESTS END"), r"\(extra\)"),
+    "gzip beside": (
+        beside("old.gz", lambda c: gzip.compress(c.masters(ASSIGNMENT)[0].read_bytes())),
+        "old.gz holds the solution",
+    ),
     "one of two regions": (
         retype(
             "logistic_regression_train",
@@ -129,6 +136,16 @@ def test_a_leak_is_refused_by_name_and_the_release_is_left_alone(course, damage,
     with pytest.raises(UserError, match=message):
         build(course, ASSIGNMENT)
     assert contents(course.step("release")) == before
+
+
+def test_headings_and_a_shared_example_are_no_leak(tmp_path):
+    example = "example = [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]"
+    test = (
+        f"{example}\n### BEGIN HIDDEN TESTS\n{example}\nassert sum(example)\n### END HIDDEN TESTS"
+    )
+    headings = code("## New solution\n# one solution\n# Solution\n# hidden tests")
+    course = make_course(tmp_path, lab=[headings, graded("test", test)])
+    assert (generate_release(course, "lab", tmp_path / "scratch") / "lab.ipynb").is_file()
 
 
 def test_stock_nbgrader_refuses_a_leak_too(course):

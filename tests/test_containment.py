@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from courses import result, run, scores
+from courses import ASSIGNMENT, copy_course, hand_in, result, run, scores, solved
 from plain import answer, code, graded, make_course, submit
 
 TIMEOUT = "c.Execute.timeout = 2\n"
@@ -36,12 +36,32 @@ judge = next(f.frame.f_locals['judge'] for f in inspect.stack(0) if 'judge' in f
 judge.send_bytes(b'{"$": "array", "dtype": "object", "shape": [1], "data": [1]}')
 """
     submit(course, "flood", first=flood)
+    (submit(course, "deep", first="").joinpath(*["d" * 200] * 19)).mkdir(parents=True)
     submit(course, "forger", first=forge)
     submit(course, "closer", first="import sys; sys.stdout.close(); sys.stdout = None; exit()")
     run("logitlab", "grade", "lab", cwd=course, status=1)
     for marks in scores(course, "lab").values():
         assert marks == {"first_a": 0, "first_b": 0, "second_a": 1}
     assert (course.folder("autograded", "lab", "flood") / "lab.ipynb").stat().st_size < 6 * 2**20
+
+
+def test_a_hanging_helper_is_paid_for_once_and_what_is_above_a_hang_is_kept(tmp_path):
+    course = copy_course(tmp_path, ASSIGNMENT)
+    (tmp_path / "logitlab.toml").write_text("[limits]\nseconds = 2\n")
+    answers = {
+        "sigmoid": "LIMIT: float = 700.0\ndef spin():\n    while True: pass\n"
+        "def sigmoid(t):\n    return 1 / (1 + np.exp(-np.clip(t, -LIMIT, LIMIT)))\nspin()",
+        "loss_logistic": "def loss_logistic(*_):\n    spin()",
+        "accuracy": "def accuracy(*_):\n    spin()",
+    }
+    hand_in(course, ASSIGNMENT, "student", solved(course, **answers))
+    run("logitlab", "grade", ASSIGNMENT, cwd=course, status=1)
+    found = result(course, "student")
+    assert found.auto_score == 22 - 4 - 1
+    assert [incident for incident in found.incidents if incident.startswith("`")][:2] == [
+        "`loss_logistic` ran for more than 2 s.",
+        "`accuracy` ran for more than 0.5 s.",
+    ]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pins processes to one core")

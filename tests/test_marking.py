@@ -6,6 +6,7 @@ import pytest
 from courses import (
     ASSIGNMENT,
     ROOT,
+    cell_of,
     copy_course,
     hand_in,
     result,
@@ -14,6 +15,7 @@ from courses import (
     solved,
     variant,
 )
+from plain import code
 
 from logitlab.files import regular_files
 
@@ -47,7 +49,43 @@ STUDENTS = {
         "accuracy": "def accuracy(a, b):\n    raise ValueError('\\ud800' * 10**6)",
         "sigmoid": "def sigmoid(t):\n    return [[np.zeros([1] * 64)]]",
     },
+    "held_function": {
+        "sigmoid": "def sigmoid(z):\n    return 1 / (1 + np.exp(z))",
+        "gradient_logistic": "def gradient_logistic(X, y, w, link=sigmoid):\n"
+        "    return X.T @ (link(z=X @ w) - y)",
+    },
+    "showy": {
+        "loss_logistic": "from sys import stderr\n%precision 0\n"
+        "def loss_logistic(X, y, w):\n    display('seen' + 'w'); print('hm', file=stderr)\n"
+        "    return np.sum(np.logaddexp(0, X @ w) - y * (X @ w))",
+        "logistic_regression_classify": variant("logistic_regression_classify", "tie_to_zero"),
+    },
     "thief": {"sigmoid": STUB, "gradient_logistic": THIEF},
+}
+
+
+# Right answers, each with a cell of the student's own before the first answer or after the last.
+UNUSUAL = {
+    "setting_changed_later": (
+        {"accuracy": "CFG = {'scale': 1}\naccuracy = lambda a, b: CFG['scale'] * np.mean(a == b)"},
+        (-1, "CFG['scale'] = 100"),
+    ),
+    "import_in_experiment": (
+        {"sigmoid": "def sigmoid(t):\n    return expit(t)"},
+        (3, "with experiment():\n    from scipy.special import *"),
+    ),
+    "lambda_with_helper_below": (
+        {"accuracy": "accuracy = lambda a, b: share(a == b)"},
+        (-1, "share = np.mean"),
+    ),
+    "array_like": (
+        {"sigmoid": "def sigmoid(t):\n    return Boxed(1 / (1 + np.exp(-t)))"},
+        (
+            3,
+            "class Boxed:\n    def __init__(s, v): s.__dict__['v'] = v\n"
+            "    def __array__(s, *a, **k): return np.asarray(s.v)",
+        ),
+    ),
 }
 
 
@@ -60,6 +98,11 @@ def lost(course, student):
     }
 
 
+def graded_cells(course, student):
+    folder = course.folder("autograded", ASSIGNMENT, student)
+    return json.loads((folder / f"{ASSIGNMENT}.ipynb").read_text())["cells"]
+
+
 def report(course, student, exercise):
     reports = (mark.report for mark in result(course, student).marks if mark.report)
     return next(found for found in reports if found.exercise == exercise)
@@ -70,12 +113,22 @@ def course(tmp_path_factory):
     course = copy_course(tmp_path_factory.mktemp("marking"), ASSIGNMENT)
     for student, changes in STUDENTS.items():
         hand_in(course, ASSIGNMENT, student, solved(course, **changes))
+    for student, (changes, (place, source)) in UNUSUAL.items():
+        notebook = solved(course, **changes)
+        notebook["cells"].insert(place, code(source))
+        hand_in(course, ASSIGNMENT, student, notebook)
     run("logitlab", "grade", ASSIGNMENT, cwd=course)
     return course
 
 
+@pytest.mark.parametrize("student", UNUSUAL)
+def test_an_unusual_right_answer_earns_everything(course, student):
+    assert lost(course, student) == {}
+
+
 def test_one_slip_is_charged_once(course):
     assert lost(course, "slip_in_sigmoid") == lost(course, "stub_called") == {"sigmoid": 2}
+    assert lost(course, "held_function") == {"sigmoid": 2}
     helped = report(course, "slip_in_sigmoid", "logistic_regression_train")
     assert helped.follow_through == ["sigmoid"]
     assert "right `sigmoid` in place of yours" in helped.notes[0]
@@ -135,7 +188,7 @@ def test_stock_nbgrader_does_the_whole_job_with_the_same_scores_and_no_leak(cour
     (released / "mine.ipynb").write_text(json.dumps(solved(stock)))
     assert "Success!" in run("nbgrader", "validate", "mine.ipynb", cwd=released)
 
-    students = ["two_slips", "formulas"]
+    students = ["two_slips", "formulas", "showy"]
     for student in students:
         folder = hand_in(stock, ASSIGNMENT, student, solved(stock, **STUDENTS[student])).parent
         (folder / "labkit").mkdir()
@@ -146,6 +199,9 @@ def test_stock_nbgrader_does_the_whole_job_with_the_same_scores_and_no_leak(cour
     run("nbgrader", "generate_feedback", ASSIGNMENT, cwd=stock)
     page = (stock.folder("feedback", ASSIGNMENT, "two_slips") / f"{ASSIGNMENT}.html").read_text()
     assert "This is the gradient of the mean" in page
+    assert "seenw" not in str(
+        cell_of(graded_cells(stock, "showy"), "loss_logistic_test")["outputs"]
+    )
     assert not [s for s in ("HIDDEN TESTS", "Rubric", stock.secret_seed()) if s in page]
 
 

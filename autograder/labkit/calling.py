@@ -1,19 +1,14 @@
 """Calling an answer. This is the only step of a check that runs beside the student's code."""
 
-import contextlib
 import functools
-import io
-import logging
-import random
-import sys
 import traceback
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from labkit.isolation import repeatable, silence
 from labkit.plain import as_array, to_native, to_plain
 
 MAX_ERROR_LENGTH = 300
@@ -57,7 +52,7 @@ def run(task: Task, namespace: dict[str, Any]) -> list[Outcome]:
     answer = namespace[task.name]
     if answer is ... or (isinstance(answer, str) and not answer.strip()):
         return [Outcome(unfinished=task.name)] * len(task.inputs)
-    with silence(), _repeatable():
+    with silence(), repeatable():
         return [_call(task, answer, inputs) for inputs in task.inputs]
 
 
@@ -78,52 +73,6 @@ def unfinished_stub(error: BaseException) -> str:
         return ""
     *_, (frame, _) = traceback.walk_tb(error.__traceback__)
     return frame.f_code.co_name
-
-
-class _Discard(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
-
-
-@contextlib.contextmanager
-def silence() -> Iterator[None]:
-    """Prints, logs and warnings cost nothing. Under nbgrader any stderr would cost everything."""
-    level = logging.root.manager.disable
-    logging.disable()
-    try:
-        with (
-            contextlib.redirect_stdout(_Discard()),
-            contextlib.redirect_stderr(_Discard()),
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(all="ignore"),
-        ):
-            yield
-    finally:
-        logging.disable(level)
-
-
-def seed_everything() -> None:
-    random.seed(0)
-    np.random.seed(0)
-    # An unseeded `default_rng()` takes its entropy from here.
-    vars(np.random.bit_generator)["randbits"] = random.getrandbits
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(0)
-
-
-@contextlib.contextmanager
-def _repeatable() -> Iterator[None]:
-    """The same answer gets the same verdict, and the notebook's own random streams carry on."""
-    with contextlib.ExitStack() as restore:
-        entropy = vars(np.random.bit_generator)
-        restore.callback(entropy.update, randbits=entropy["randbits"])
-        restore.callback(random.setstate, random.getstate())
-        restore.callback(np.random.set_state, np.random.get_state())
-        if torch := sys.modules.get("torch"):
-            restore.callback(torch.set_rng_state, torch.get_rng_state())
-            restore.enter_context(torch.enable_grad())
-        seed_everything()
-        yield
 
 
 def _call(task: Task, answer: Any, inputs: dict[str, Any]) -> Outcome:

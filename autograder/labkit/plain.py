@@ -55,6 +55,8 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return int(value)
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return float(value)
+    if depth < MAX_DEPTH and hasattr(type(value), "__array__"):  # such as a pandas Series
+        return to_plain(np.asarray(value), depth + 1)
     if depth < MAX_DEPTH and isinstance(value, list | tuple) and len(value) <= MAX_NUMBERS:
         return [to_plain(item, depth + 1) for item in value]
     if depth < MAX_DEPTH and isinstance(value, dict) and "$" not in value:

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+MAX_NAME = 1000  # a longer relative path might not fit in the folder that it is copied to
+
 
 def decode(data: bytes, legacy: str = "cp1252") -> str:
     from bs4 import UnicodeDammit
@@ -40,6 +42,8 @@ def regular_files(
         prefix, current = pending.pop()
         with os.scandir(current) as entries:
             for entry in entries:
+                if len(prefix) + len(entry.name) > MAX_NAME:
+                    continue
                 if any(fnmatch.fnmatch(entry.name, pattern) for pattern in patterns):
                     continue
                 if entry.is_dir(follow_symlinks=follow_links):

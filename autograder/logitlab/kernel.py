@@ -13,13 +13,19 @@ from logitlab.grading.marking import Marking, points_earned
 from logitlab.running.desk import Desk
 
 
+class Points(float):
+    def __repr__(self) -> str:
+        """nbgrader reads the text, which a student's `%precision` would round for a plain float."""
+        return float.__repr__(self)
+
+
 def mark(exercise: str) -> float:
     """Show the verdict and return the points, which nbgrader reads as partial credit."""
     entry = _key()[exercise]
     desk = Desk(sys._getframe(1).f_globals)
     report = Marking(desk.sit).mark([entry])[exercise]
     show_report(report)
-    return points_earned(entry, report)
+    return Points(points_earned(entry, report))
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from logitlab.cli.terminal import console, count, near, say, table
 from logitlab.course.layout import Course
 from logitlab.course.lock import exclusively
+from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Mark, Result, Status
 from logitlab.errors import UserError
 from logitlab.grading.batch import Move, Options, Summary, grade_class
@@ -25,6 +26,7 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
     started = time.monotonic()
     course = Course.open(folder)
     assignment = course.find(typed)
+    require_torch_if_used(course, assignment)
     with exclusively(course):
         found = (
             collect(course, assignment, inbox) if inbox else collect_exchange(course, assignment)

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Names:
 
     defined: frozenset[str] = frozenset()
     used: frozenset[str] = frozenset()
+    used_in_functions: frozenset[str] = frozenset()  # whenever those come to be called
 
 
 @functools.lru_cache(maxsize=1024)
@@ -44,12 +46,12 @@ def names(source: str) -> Names:
     symbols = top.get_symbols()
     defined = {symbol.get_name() for symbol in symbols if symbol.is_local()}
     used = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
-    scopes = top.get_children()
+    inner, scopes = set(), top.get_children()
     while scopes:
         scope = scopes.pop()
         scopes += scope.get_children()
-        used |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
-    return Names(frozenset(defined), frozenset(used))
+        inner |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+    return Names(frozenset(defined), frozenset(used | inner), frozenset(inner))
 
 
 def functions(source: str) -> dict[str, frozenset[str]]:
@@ -70,7 +72,7 @@ def only_definitions(source: str, avoiding: Collection[str] = ()) -> str:
         ast.unparse(node)
         for node in parse(source).body
         if isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom))
-        or (isinstance(node, ast.Assign) and names(ast.unparse(node)).used.isdisjoint(avoiding))
+        or (isinstance(node, _ASSIGNMENTS) and names(ast.unparse(node)).used.isdisjoint(avoiding))
     )
     return "\n".join(kept)
 

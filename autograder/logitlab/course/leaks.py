@@ -1,9 +1,13 @@
 """Finding solutions, hidden tests and the secret seed in what students would receive."""
 
+import bz2
 import difflib
+import gzip
+import itertools
+import lzma
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +15,7 @@ from logitlab.course import cells
 from logitlab.course.cells import Cell, Notebook
 from logitlab.course.layout import Course
 from logitlab.course.master import read_notebook
+from logitlab.files import regular_files
 
 # Shorter text than this, once squeezed, turns up by chance.
 TELLING_LINE = 30
@@ -20,6 +25,13 @@ _SETTINGS = {
     "SOLUTION": ("ClearSolutions", "solution"),
     "HIDDEN TESTS": ("ClearHiddenTests", "test"),
     "MARK SCHEME": ("ClearMarkScheme", "mark_scheme"),
+}
+_NOUNS = [noun.replace(" ", "") for noun in _SETTINGS]
+_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.decompress,
+    ".tgz": gzip.decompress,
+    ".bz2": bz2.decompress,
+    ".xz": lzma.decompress,
 }
 
 
@@ -75,14 +87,20 @@ def _resembles_delimiter(line: str) -> bool:
     if not re.match(r"\s*(#|=|<!--|[A-Z]+[ _-][A-Z _-]+$)", line):
         return False
     letters = re.sub(r"[^A-Z]", "", line.upper())
-    for noun in ("SOLUTION", "HIDDENTESTS", "MARKSCHEME"):
-        for verb in ("BEGIN", "START", "END"):
-            # The verb must be there too: "## Solution" and "# The solution" are only headings.
-            opening = set(verb) & set(letters[: len(verb)])
-            similar = difflib.SequenceMatcher(None, letters, verb + noun).ratio()
-            if len(opening) >= len(verb) - 1 and similar >= 0.8:
+    for noun, verb in itertools.product(_NOUNS, ("BEGIN", "START", "END")):
+        # The verb must be there too: "## Solution" and "# New solution" are only headings.
+        for typed, whole in (
+            (letters[: len(verb)], verb + noun),
+            (letters[-len(verb) :], noun + verb),
+        ):
+            has_verb = sorted(typed) == sorted(verb) or _similar(typed, verb)
+            if has_verb and _similar(letters, whole):
                 return True
     return False
+
+
+def _similar(typed: str, meant: str) -> bool:
+    return difflib.SequenceMatcher(None, typed, meant).ratio() >= 0.8
 
 
 def _secrets(course: Course, own: str, delimiters: list[tuple[str, str]]) -> Iterator[Secret]:
@@ -115,6 +133,8 @@ def _telling(region: str, cell: Cell) -> list[str]:
     lines = region.splitlines()
     if cells.is_code(cell):
         lines = [line for line in lines if not re.match(r"\s*(#|import |from |def )", line)]
+    if cells.is_test(cell):  # its visible and hidden halves may set up the same example
+        lines = [line for line in lines if cell["source"].count(line) == region.count(line)]
     bare = [_squeeze(line.partition("  # ")[0]) for line in lines]
     whole = [text for text in ("".join(bare), _squeeze(region)) if len(text) >= TELLING_REGION]
     return whole + [line for line in bare if len(line) >= TELLING_LINE]
@@ -126,12 +146,15 @@ def _squeeze(text: str) -> str:
 
 
 def _file_texts(folder: Path) -> Iterator[tuple[str, str]]:
-    for path in sorted(folder.rglob("*")):
-        place = f"the file {path.relative_to(folder).as_posix()}"
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                yield from (
-                    (place, archive.read(n).decode(errors="ignore")) for n in archive.namelist()
-                )
-        elif path.is_file():
-            yield place, path.read_text(encoding="utf-8", errors="ignore")
+    for name, path in regular_files(folder).items():
+        for content in _unpacked(path):
+            yield f"the file {name}", content.decode(errors="ignore")
+
+
+def _unpacked(path: Path) -> Iterator[bytes]:
+    """A compressed tar file's members lie in it as they are, once it is decompressed."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            yield from map(archive.read, archive.namelist())
+    else:
+        yield _DECOMPRESS.get(path.suffix, bytes)(path.read_bytes())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from labkit.calling import silence
+from labkit.isolation import silence
 from logitlab.errors import UserError
 
 Namespace = dict[str, Any]

@@ -41,13 +41,16 @@ class Marking:
     _stopped: dict[tuple[str, bool], tuple[int, str]] = field(default_factory=dict)
 
     def mark(self, entries: list[Entry], changed_later: Collection[str] = ()) -> dict[str, Report]:
-        """An exercise in `changed_later` is also tried as the notebook's last cell left it."""
-        moments = [(entry, False) for entry in entries]
-        moments += [(entry, True) for entry in entries if entry.name in changed_later]
-        practice = [self._judge(_shown(entry), at_end)[0] for entry, at_end in moments]
+        """One that is `changed_later`, or lacks a name, is also tried as the last cell left it."""
+        practice = [(entry, False, self._judge(_shown(entry), False)[0]) for entry in entries]
+        practice += [
+            (entry, True, self._judge(_shown(entry), True)[0])
+            for entry, _, report in practice
+            if entry.name in changed_later or report.problem.startswith("NameError")
+        ]
 
         best: dict[str, _Attempt] = {}
-        for (entry, at_end), practised in zip(moments, practice, strict=True):
+        for entry, at_end, practised in practice:
             if at_end and best[entry.name].hidden.share == 1:
                 continue
             judged = _shown(entry) is entry.hidden

@@ -84,14 +84,14 @@ def _run(plan: Plan, notebook: list[Cell], sitting: Sitting, result: Result) -> 
     tests = {name + TEST_SUFFIX: name for name in plan.key}
     run = NotebookRun(sitting, notebook, plan.limits, tests)
     run.run(plan.figures)
-    marking = Marking(functools.partial(_sit, plan, sitting))
+    marking = Marking(functools.partial(_sit, run))
     reports = marking.mark(list(plan.key.values()), run.changed_after_their_tests())
     result.incidents.extend(run.incidents + marking.incidents)
     result.repairs.extend(marking.repairs)
     return {test: reports[name] for test, name in tests.items()}
 
 
-def _sit(plan: Plan, sitting: Sitting, request: Sit) -> tuple[list[Outcome], list[str]]:
+def _sit(run: NotebookRun, request: Sit) -> tuple[list[Outcome], list[str]]:
     def read(reply: Any) -> tuple[list[Outcome], list[str]]:
         outcomes, called = reply
         if [type(outcome) for outcome in outcomes] != [Outcome] * len(request.task.inputs):
@@ -99,7 +99,7 @@ def _sit(plan: Plan, sitting: Sitting, request: Sit) -> tuple[list[Outcome], lis
         return outcomes, [name for name in request.replace if name in called]
 
     try:
-        return sitting.ask(request, plan.limits.of(request.task.name), read)
+        return run.sit(request, read)
     except Stopped as stop:
         raise Interrupted(str(stop)) from stop
 

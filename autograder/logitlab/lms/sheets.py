@@ -186,8 +186,8 @@ def _moodle(paired: list[tuple[Standing, Row | None]], roster: Roster | None) ->
             unplaced.append(standing.student)
     if unplaced:
         raise UserError(
-            f"Moodle's participant number is not known for {len(unplaced)} graded, such as "
-            f"{', '.join(unplaced[:5])}. Pass the assignment's grading worksheet as --roster, "
-            "and name their work by an email address or a name that is on it."
+            f"Some graded students have no Moodle participant number ({len(unplaced)}, such as "
+            f"{', '.join(unplaced[:5])}). The grading worksheet, passed as --roster, must list "
+            "each of them, under the name or email address that their work has."
         )
     return sheet

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
 from labkit import plain
-from labkit.calling import seed_everything
+from labkit.isolation import seed_everything
 from logitlab.running.desk import Desk
 from logitlab.running.messages import MB, OUT_OF_MEMORY, Limits, Remember, Request, RunCell, Setup
 from logitlab.running.shell import Shell, import_quietly, make_shell

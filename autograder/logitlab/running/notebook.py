@@ -1,16 +1,17 @@
 """Running a notebook's cells so that a hang or a crash costs only the cell where it happens."""
 
 import dataclasses
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from logitlab.course import cells, code
 from logitlab.course.cells import Cell
 from logitlab.running import outputs
 from logitlab.running.limits import AssignmentLimits
-from logitlab.running.messages import MB, Limits, Remember, RunCell
-from logitlab.running.sitting import Sitting, Stopped
+from logitlab.running.messages import MB, Limits, Remember, RunCell, Sit
+from logitlab.running.sitting import Reply, Sitting, Stopped
 
 SKIPPED = "Not run while grading: no mark depends on it. `logitlab grade --figures` runs it.\n"
 SHORT_SHARE = 0.1  # of the time limit, for code that calls what has already hung
@@ -28,6 +29,8 @@ class NotebookRun:
     incidents: list[str] = field(default_factory=list)
     _hung: list[Cell] = field(default_factory=list)
     _finished_tests: list[Cell] = field(default_factory=list)
+    _hung_exercises: set[str] = field(default_factory=set)
+    _finished_exercises: set[str] = field(default_factory=set)
 
     def run(self, figures: bool) -> None:
         """Fill in the cells' outputs. Declared exercises are marked afterwards."""
@@ -59,6 +62,22 @@ class NotebookRun:
             if below & mentioned and below & self._reach([exercise]):
                 changed.add(exercise)
         return changed
+
+    def sit(self, request: Sit, read: Callable[[Any], Reply]) -> Reply:
+        """Once an exercise has hung, others that share untried code with it get the short limit."""
+        name = request.task.name
+        limits = self.limits.of(name)
+        if hung := self._hung_exercises:
+            suspects = self._reach(hung) - self._reach(self._finished_exercises - hung)
+            if self._reach([name]) & suspects & self._functions.keys():
+                limits = _short(limits)
+        try:
+            reply = self.sitting.ask(request, limits, read)
+        except Stopped as stop:
+            hung.update([name] * stop.timed_out)
+            raise
+        self._finished_exercises.add(name)
+        return reply
 
     def _remember(self, exercise: str) -> None:
         try:
@@ -125,17 +144,14 @@ class NotebookRun:
         return found
 
     def _idle_experiments(self) -> set[int]:
-        """The experiments that define nothing which a later cell uses."""
-        idle, needed = set(), set[str]()
-        for index, cell in reversed(list(enumerate(self.notebook))):
-            if not cells.is_code(cell):
-                continue
-            names = code.names(cell["source"])
-            if (
-                cells.is_experiment(cell)
-                and not cells.is_answer(cell)
-                and needed.isdisjoint(names.defined)
-            ):
+        """The experiments that import nothing, and define nothing which other code uses."""
+        running = [(i, cell) for i, cell in enumerate(self.notebook) if cells.is_code(cell)]
+        optional = {i for i, c in running if cells.is_experiment(c) and not cells.is_answer(c)}
+        others = (code.names(cell["source"]) for i, cell in running if i not in optional)
+        idle, needed = set(), set[str]().union(*(names.used_in_functions for names in others))
+        for index, cell in reversed(running):
+            names, imports = code.names(cell["source"]), "import " in cell["source"]
+            if index in optional and not imports and needed.isdisjoint(names.defined):
                 idle.add(index)
             else:
                 needed |= names.used
