@@ -21,7 +21,7 @@ def main() -> None:
         "assignments", nargs="*", default=["02"], help="01 to 06, plain-numpy, plain-torch"
     )
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--sample", type=int, help="give nbgrader only so many, and scale its time")
+    parser.add_argument("--sample", type=int, help="time the slow runs on so many, and scale up")
     parser.add_argument("--figures", action="store_true", help="also time `grade --figures`")
     parser.add_argument("--split", action="store_true", help="also time two nbgrader processes")
     options = parser.parse_args()
@@ -33,49 +33,40 @@ def main() -> None:
 def _side_by_side(scratch: Path, typed: str, options: argparse.Namespace) -> None:
     ours, assignment = new_course(scratch / "ours", typed)
     hand_in(ours, assignment, notebooks(ours, assignment, options.students))
-    drawn, theirs = twin(ours, "drawn"), twin(ours, "theirs")
-    students = ours.students(assignment)
+    theirs, students = twin(ours, "theirs"), ours.students(assignment)
     sample = students[: options.sample]
     for student in students[len(sample) :]:
         shutil.rmtree(theirs.step("submitted") / student)
-    split = twin(theirs, "split")
+    split, drawn = twin(theirs, "split"), twin(theirs, "drawn")
+    grade, autograde = ["logitlab", "grade", assignment], ["nbgrader", "autograde", assignment]
 
-    fast = measure(["logitlab", "grade", assignment], cwd=ours.root)
-    print(f"{assignment}, {len(students)} submissions", flush=True)
-    print(
-        f"  logitlab grade           {fast.seconds:7.1f} s   peak {fast.peak_mb:.0f} MB", flush=True
-    )
-    slow = _nbgrader_seconds(theirs, assignment, [sample], len(students))
-    note = f"   scaled from {len(sample)}" * (sample != students)
-    print(
-        f"  nbgrader autograde       {slow:7.1f} s   {slow / fast.seconds:.1f}x{note}", flush=True
-    )
+    def seconds(course: Course, commands: list[list[str]], idle: list[list[str]]) -> float:
+        """`idle` starts up and finds nothing to do. That part does not grow with the class."""
+        whole = measure(*commands, cwd=course.root).seconds
+        start_up = measure(*idle, cwd=course.root).seconds if sample != students else 0
+        return start_up + (whole - start_up) * len(students) / len(sample)
+
+    def show(name: str, time: float, ratio: float) -> None:
+        scaled = f"   scaled from {len(sample)}" * (sample != students)
+        print(f"  {name:25}{time:7.1f} s   {ratio:.1f}x{scaled}", flush=True)
+
+    fast = measure(grade, cwd=ours.root)
+    print(f"{assignment}, {len(students)} submissions")
+    print(f"  {'logitlab grade':25}{fast.seconds:7.1f} s   peak {fast.peak_mb:.0f} MB", flush=True)
+    slow = seconds(theirs, [autograde], [autograde])
+    show("nbgrader autograde", slow, slow / fast.seconds)
     if options.split:
-        both = _nbgrader_seconds(split, assignment, [sample[::2], sample[1::2]], len(students))
-        print(f"  two nbgrader processes   {both:7.1f} s   {both / fast.seconds:.1f}x{note}")
+        exclude = "--CourseDirectory.student_id_exclude="
+        halves = [[*autograde, exclude + ",".join(sample[half::2])] for half in (0, 1)]
+        both = seconds(split, halves, halves)
+        show("two nbgrader processes", both, both / fast.seconds)
     if options.figures:
-        full = measure(["logitlab", "grade", assignment, "--figures"], cwd=drawn.root).seconds
-        print(f"  logitlab grade --figures {full:7.1f} s   {slow / full:.1f}x")
+        full = seconds(drawn, [[*grade, "--figures"]], [grade])
+        show("logitlab grade --figures", full, slow / full)
 
-    different = [d for d in differences(theirs, ours, assignment)[1] if d.student in sample]
-    if different:
+    if different := [d for d in differences(theirs, ours, assignment)[1] if d.student in sample]:
         raise SystemExit(f"The scores differ: {different}")
     print(f"  scores are equal, cell for cell, for all {len(sample)} that both graded", flush=True)
-
-
-def _nbgrader_seconds(course: Course, assignment: str, shares: list[list[str]], size: int) -> float:
-    everyone = course.students(assignment)
-    commands = [
-        ["nbgrader", "autograde", assignment]
-        + [f"--CourseDirectory.student_id_exclude={','.join(others)}"] * bool(others)
-        for others in ([s for s in everyone if s not in share] for share in shares)
-    ]
-    seconds = measure(*commands, cwd=course.root).seconds
-    if len(everyone) == size:
-        return seconds
-    # Run again, it starts up and finds nothing to do. That part does not grow with the class.
-    start_up = measure(*commands, cwd=course.root).seconds
-    return start_up + (seconds - start_up) * size / len(everyone)
 
 
 if __name__ == "__main__":

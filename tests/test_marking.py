@@ -185,7 +185,8 @@ def test_stock_nbgrader_does_the_whole_job_with_the_same_scores_and_no_leak(cour
     name = f"{ASSIGNMENT}.ipynb"
     assert (released / name).read_text() == (ROOT / "release" / ASSIGNMENT / name).read_text()
     assert "FAILED ON 13 CELL" in run("nbgrader", "validate", name, cwd=released)
-    (released / "mine.ipynb").write_text(json.dumps(solved(stock)))
+    written = dict.fromkeys(["loss_argument", "step_size", "last_flower"], "Because.")
+    (released / "mine.ipynb").write_text(json.dumps(solved(stock, **written)))
     assert "Success!" in run("nbgrader", "validate", "mine.ipynb", cwd=released)
 
     students = ["two_slips", "formulas", "showy"]

@@ -17,7 +17,9 @@ from logitlab.grading.plan import Plan
 from logitlab.grading.pool import Workers
 from logitlab.running.launch import UNCONFINED_FLAG
 
-_DENIED = re.compile(r"Permission denied|not permitted|gaierror|name resolution|\benviron\b")
+_DENIED = re.compile(
+    r"Permission denied|not permitted|gaierror|name resolution|\benviron\[.*\nKeyError", re.DOTALL
+)
 
 
 @dataclass
