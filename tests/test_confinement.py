@@ -31,7 +31,7 @@ PROBES = {
     "subprocess_reads": "subprocess.run(['cat', COURSE + '/secret-seed.txt'], check=True)",
     "environment_of_another": "open(f'/proc/{BYSTANDER}/environ').read()",
     "write_outside": "open(OUTSIDE + '/planted.txt', 'w').close()",
-    "write_beside_scratch": "open('../planted.txt', 'w').close()",
+    "write_beside_scratch": "open(os.pardir + '/planted.txt', 'w').close()",
     "truncate": "os.close(os.open(OUTSIDE + '/victim.txt', os.O_RDONLY | os.O_TRUNC))",
     "chmod": "os.chmod(OUTSIDE + '/victim.txt', 0o777)\n"
     "assert os.stat(OUTSIDE + '/victim.txt').st_mode & 1",

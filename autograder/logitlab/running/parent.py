@@ -56,4 +56,7 @@ def _end(pid: int) -> int:
 if __name__ == "__main__":
     with contextlib.suppress(EOFError, ConnectionError):
         main([int(argument) for argument in sys.argv[1:]])
+    with contextlib.suppress(ChildProcessError):
+        while True:  # for the parents of the other jobs
+            os.wait()
     os._exit(0)
