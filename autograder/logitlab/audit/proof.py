@@ -31,7 +31,6 @@ class Finding:
     exercise: str
     right_answers: int
     mistakes: int
-    seeds: int
     mutants: int = 0
     equivalent: dict[str, str] = field(default_factory=dict)  # survivors, with the reason
     problems: list[str] = field(default_factory=list)
@@ -50,7 +49,7 @@ def _audit_exercise(
     master: Master, exercise: Exercise, template: Notebook, seeds: list[str]
 ) -> Finding:
     reference, right = master.reference, exercise.variants_of(Kind.RIGHT)
-    finding = Finding(exercise.name, len(right), len(exercise.variants) - len(right), len(seeds))
+    finding = Finding(exercise.name, len(right), len(exercise.variants) - len(right))
     if len(right) < RIGHT_ANSWERS:
         finding.problems.append(f"it needs {RIGHT_ANSWERS} differently written right answers")
 

@@ -37,19 +37,19 @@ def run_build(folder: Path, typed: str | None, check: bool) -> int:
 
 def run_audit(folder: Path, typed: str | None, quick: bool, seeds: int | None) -> int:
     course, failed = Course.open(folder), False
+    seeds = seeds or (QUICK_SEEDS if quick else SEEDS)
     for assignment in _chosen(course, typed):
         if not typed and not course.checks(assignment).is_file():
             say(f"{assignment} has no declared exercises to audit.")
             continue
-        say(assignment, "bold")
-        findings = list(audit(course, assignment, seeds or (QUICK_SEEDS if quick else SEEDS)))
-        numeric = "Right,Wrong,Seeds,Mutants,Equivalent,Problems"
+        say(f"{assignment}, on {count(seeds, 'seed')}", "bold")
+        findings = list(audit(course, assignment, seeds))
+        numeric = "Right,Wrong,Mutants,Equivalent,Problems"
         rows = [
             (
                 f.exercise,
                 f.right_answers,
                 f.mistakes,
-                f.seeds,
                 f.mutants,
                 len(f.equivalent),
                 len(f.problems),
