@@ -42,8 +42,11 @@ def _side_by_side(scratch: Path, typed: str, options: argparse.Namespace) -> Non
 
     def seconds(course: Course, commands: list[list[str]], idle: list[list[str]]) -> float:
         """`idle` starts up and finds nothing to do. That part does not grow with the class."""
-        whole = measure(*commands, cwd=course.root).seconds
-        start_up = measure(*idle, cwd=course.root).seconds if sample != students else 0
+        allowed = (0, 1) if course is drawn else (0,)  # a slow answer's experiment may time out
+        whole = measure(*commands, cwd=course.root, allowed=allowed).seconds
+        start_up = (
+            measure(*idle, cwd=course.root, allowed=allowed).seconds if sample != students else 0
+        )
         return start_up + (whole - start_up) * len(students) / len(sample)
 
     def show(name: str, time: float, ratio: float) -> None:

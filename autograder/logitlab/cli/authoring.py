@@ -44,7 +44,7 @@ def run_audit(folder: Path, typed: str | None, quick: bool, seeds: int | None) -
             continue
         say(f"{assignment}, on {count(seeds, 'seed')}", "bold")
         findings = list(audit(course, assignment, seeds))
-        numeric = "Right,Wrong,Mutants,Equivalent,Problems"
+        numeric = "Right,Wrong,Mutants,Harmless,Problems"
         rows = [
             (
                 f.exercise,
