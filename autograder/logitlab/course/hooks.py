@@ -5,6 +5,7 @@ import sys
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
+NBGRADER_IGNORES = (".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback")  # its default
 _STOCK = "nbgrader.preprocessors."
 _OURS = "logitlab.course.steps."
 RECORD_CELLS = _OURS + "RecordCells"
@@ -39,7 +40,7 @@ def configure(c: Config) -> None:
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]
     # A student's copy of labkit must not stand in for the installed one while it is graded.
-    ignored = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "labkit", "logitlab"]
+    ignored = [*NBGRADER_IGNORES, "labkit", "logitlab"]
     ignored.append("logitlab-*.json")  # nor a forged result for ours
     # Nested, because nbgrader takes a top-level AutogradeApp for an outdated name and moves it.
     c.NbGraderApp.AutogradeApp.CourseDirectory.ignore = ignored

@@ -12,6 +12,7 @@ from typing import Any
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+from logitlab.course.hooks import NBGRADER_IGNORES
 from logitlab.errors import UserError
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -108,7 +109,7 @@ class Course:
 
     @property
     def ignored(self) -> list[str]:
-        default = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+        default = list(NBGRADER_IGNORES)
         setting = self.setting("ignore", default)
         return list(setting if isinstance(setting, list) else setting.get_value(default))
 

@@ -96,8 +96,7 @@ class _Run:
             gradebook = self.stack.enter_context(open_gradebook(self.course))
             recorded = auto_scores(gradebook, self.assignment)
             for student, result in self.earlier.items():
-                lost = result.status == Status.GRADED and recorded.get(student, {}) != result.scores
-                if lost and student not in self.pending:
+                if _not_recorded(result, recorded) and student not in self.pending:
                     self._start(student)
             self.summary.results = dict(self.earlier)
             if self.pending:
@@ -180,7 +179,7 @@ class _Run:
         """Whether what was exported of this student is now out of date."""
         if (earlier := self.earlier.get(result.student)) is None:
             return True
-        if result.status == Status.GRADED and recorded.get(result.student, {}) != result.scores:
+        if _not_recorded(result, recorded):
             return True
         upgraded = earlier.graded_from | {"grader": self.basis["grader"]}
         return replace(earlier, graded_from=upgraded) != result
@@ -202,3 +201,7 @@ class _Run:
             old = earlier.graded_from if earlier else {"grader": ""}
             because = [part for part in old if old[part] != result.graded_from.get(part)]
             self.summary.moves.append(Move(student, moved, because))
+
+
+def _not_recorded(result: Result, recorded: dict[str, Scores]) -> bool:
+    return result.status == Status.GRADED and recorded.get(result.student, {}) != result.scores

@@ -9,6 +9,7 @@ from datetime import tzinfo
 from pathlib import Path
 
 from logitlab.course.layout import Course
+from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.errors import UserError
 from logitlab.lms import store
 from logitlab.lms.attempts import latest_attempt
@@ -16,7 +17,7 @@ from logitlab.lms.downloads import OTHER_ASSIGNMENT, Claim, read_download
 from logitlab.lms.folders import read_folders
 from logitlab.lms.inbox import READ_ERRORS, Entry, list_inbox, list_path, within_limits
 from logitlab.lms.ledger import Collected, Fate, FileFate
-from logitlab.lms.senders import SENDER_FILE, TIMESTAMP_FILE, Sender, sender
+from logitlab.lms.senders import SENDER_FILE, Sender, sender
 from logitlab.lms.settings import read_settings
 from logitlab.lms.text import in_zone, parse_time
 from logitlab.lms.unpacking import Unpacker, digest_of, open_zip, screen

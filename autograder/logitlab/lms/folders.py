@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from logitlab.course.layout import Course
+from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.files import decode
 from logitlab.lms.downloads import OTHER_ASSIGNMENT, Claim
 from logitlab.lms.inbox import Entry
-from logitlab.lms.senders import SENDER_FILE, TIMESTAMP_FILE, Sender, parse_sender, safe_id
+from logitlab.lms.senders import SENDER_FILE, Sender, parse_sender, safe_id
 from logitlab.lms.text import parse_time
 
 # A loose file of any other kind, such as roster.csv, is taken to be the instructor's.

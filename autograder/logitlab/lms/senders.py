@@ -8,13 +8,13 @@ from datetime import datetime
 from pathlib import Path
 
 from logitlab.course.layout import Course
+from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.errors import UserError
 from logitlab.files import decode
 from logitlab.lms.text import parse_time
 
 FORMAT = 1
 SENDER_FILE = ".logitlab-sender.json"
-TIMESTAMP_FILE = "timestamp.txt"
 SECRET_FILE = "submission_secret.txt"
 # These ids name a person within one assignment only.
 MOODLE_PREFIX, ANONYMOUS_PREFIX = "moodle-", "anon-"

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
+from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.lms.inbox import READ_ERRORS, Entry, list_zip
 from logitlab.lms.ledger import Collected, Fate
-from logitlab.lms.senders import SECRET_FILE, SENDER_FILE, TIMESTAMP_FILE, Sender
+from logitlab.lms.senders import SECRET_FILE, SENDER_FILE, Sender
 
 MAX_BYTES = 250 * 10**6
 MAX_FILES = 1_000

@@ -10,10 +10,11 @@ from logitlab.course import exported
 from logitlab.course.gradebook import open_gradebook
 from logitlab.course.layout import Course
 from logitlab.course.results import Result, read_result
+from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.files import write_atomically
 from logitlab.grading.plan import basis
 from logitlab.grading.record import auto_scores
-from logitlab.lms.senders import SECRET_FILE, TIMESTAMP_FILE, Sender
+from logitlab.lms.senders import SECRET_FILE, Sender
 from logitlab.lms.sheets import write_grades
 from logitlab.lms.standing import Standing, Status, standings
 from logitlab.reports.feedback import feedback_html
