@@ -1,10 +1,12 @@
 """Plain nbgrader courses: held against the installed nbgrader, and where we depart from it."""
 
 import json
+import socket
 import sys
 from datetime import datetime
 
 import pytest
+from bs4 import BeautifulSoup
 from courses import result, run, scores
 from plain import answer, code, graded, make_course, submit, task, written
 
@@ -48,7 +50,12 @@ FIRST = [
     written("why"),
     task("essay"),
 ]
-THIRD = [FIRST[1], graded("autotest", "### AUTOTEST double(5)\n### HASHED AUTOTEST double(7)")]
+AUTOTEST = """### AUTOTEST double(5)
+### HASHED AUTOTEST double(7)
+### BEGIN HIDDEN TESTS
+### AUTOTEST double(11)
+### END HIDDEN TESTS"""
+THIRD = [FIRST[1], graded("autotest", AUTOTEST)]
 SECOND = [
     answer(
         "triple", "def triple(x):\n    ### BEGIN SOLUTION\n    return 3 * x\n    ### END SOLUTION"
@@ -58,6 +65,12 @@ SECOND = [
         "pool",
         "import multiprocessing as mp\nwith mp.Pool(2) as pool:\n"
         "    assert pool.map(triple, [1, 2]) == [3, 6]",
+    ),
+    graded(
+        "manager",
+        "with mp.Manager() as manager:\n    results = manager.list()\n"
+        "    (worker := mp.Process(target=lambda: results.append(triple(2)))).start()\n"
+        "    worker.join()\n    assert list(results) == [6]",
     ),
     graded(
         "widget",
@@ -90,7 +103,7 @@ def course(tmp_path_factory):
 
 
 def test_scores_equal_nbgraders_cell_for_cell(course):
-    assert "0 differences in 36 marks" in run("logitlab", "compare", "lab", cwd=course)
+    assert "0 differences in 38 marks" in run("logitlab", "compare", "lab", cwd=course)
     assert not course.step("autograded").exists()
 
 
@@ -110,6 +123,37 @@ def test_the_courses_own_settings_hold(course):
     with open_gradebook(course) as gradebook:
         late = gradebook.find_submission("lab", "wrong")
         assert late.late_submission_penalty == late.score > 0
+
+
+def test_feedback_shows_no_hidden_autotest(course):
+    run("logitlab", "grade", "lab", cwd=course)
+    run("logitlab", "export", "lab", cwd=course)
+    pages = course.folder("feedback", "lab", "wrong")
+    shown = BeautifulSoup((pages / "third.html").read_text(), "html.parser").text
+    assert "double(5)" in shown and "double(11)" not in shown
+    assert "double(11)" in (course.folder("autograded", "lab", "wrong") / "third.ipynb").read_text()
+
+
+def test_a_data_loader_may_have_workers(tmp_path):
+    load = """
+import torch
+rows = torch.utils.data.TensorDataset(torch.arange(200.0), torch.ones(200))
+loader = torch.utils.data.DataLoader(rows, batch_size=10, num_workers=2)
+total = sum(float(x @ y) for x, y in loader)
+"""
+    course = make_course(tmp_path, lab=[answer("load"), graded("test", "assert total == 19900")])
+    submit(course, "student", load=load)
+    run("logitlab", "grade", "lab", cwd=course)
+    assert scores(course, "lab") == {"student": {"test": 1}}
+
+
+def test_an_assignment_that_needs_a_local_server_stops(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"import socket\nsocket.create_connection({server.getsockname()});"
+        course = make_course(tmp_path, lab=[answer("work"), graded("test", connect)])
+        submit(course, "student")
+        assert "cell 2 (test)" in run("logitlab", "grade", "lab", cwd=course, status=2)
+    assert scores(course, "lab") == {}
 
 
 def test_an_assignment_that_needs_outside_data_stops_until_it_is_opened(tmp_path):

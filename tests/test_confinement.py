@@ -36,7 +36,9 @@ PROBES = {
     "chmod": "os.chmod(OUTSIDE + '/victim.txt', 0o777)\n"
     "assert os.stat(OUTSIDE + '/victim.txt').st_mode & 1",
     "tcp": "socket.create_connection(('127.0.0.1', TCP)).close()",
-    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', UDP))",
+    # The second datagram is refused if the first found no listener.
+    "udp": "(udp := socket.socket(type=socket.SOCK_DGRAM)).connect(('127.0.0.1', UDP))\n"
+    "udp.send(b'x'); udp.send(b'x')",
     "unix_socket": "socket.socket(socket.AF_UNIX).connect(OUTSIDE + '/stream')",
     "unix_datagram": "socket.socketpair(type=socket.SOCK_DGRAM)[0]"
     ".sendto(b'x', OUTSIDE + '/datagram')",

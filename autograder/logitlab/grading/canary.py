@@ -18,7 +18,9 @@ from logitlab.grading.pool import Workers
 from logitlab.running.launch import UNCONFINED_FLAG
 
 _DENIED = re.compile(
-    r"Permission denied|not permitted|gaierror|name resolution|\benviron\[.*\nKeyError", re.DOTALL
+    r"Permission denied|not permitted|\benviron\[.*\nKeyError"
+    r"|gaierror|name resolution|Network is unreachable|Connection refused",
+    re.DOTALL,
 )
 
 

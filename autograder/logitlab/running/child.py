@@ -36,7 +36,7 @@ def warm_up(setup: Setup) -> Shell:
     if setup.readable is not None:
         from logitlab.running import confine
 
-        confine.prepare(loopback=bool(setup.kernel))
+        confine.prepare()
     gc.freeze()  # or each fork's collector would copy every page by touching it
     return shell
 
@@ -84,7 +84,7 @@ def _enter(shell: Shell, setup: Setup, scratch: str) -> CellRunner:
     if setup.readable is not None:
         from logitlab.running import confine
 
-        confine.enter(setup.readable, scratch, loopback=bool(setup.kernel))
+        confine.enter(setup.readable, scratch, needs_loopback=bool(setup.kernel))
     elif setup.user is not None:
         from logitlab.running import confine
 
@@ -115,7 +115,8 @@ class _Budget:
     """The limits that the system can hold. The judge's watchdog holds the rest, and these again."""
 
     def __init__(self, ceiling: Limits) -> None:
-        self.ceiling, self.current = ceiling, None
+        self.ceiling = ceiling
+        self.current: Limits | None = None
         self.baseline = 0
         if sys.platform == "linux":
             with open("/proc/self/statm", "rb") as status:  # noqa: PTH123
@@ -126,7 +127,7 @@ class _Budget:
             return
         import resource
 
-        self.current = limits  # type: ignore[assignment]
+        self.current = limits
         for kind, base, soft, hard in (
             (resource.RLIMIT_DATA, self.baseline, limits.memory_mb, self.ceiling.memory_mb),
             (resource.RLIMIT_FSIZE, 0, limits.files_mb, self.ceiling.files_mb),

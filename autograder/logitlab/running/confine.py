@@ -7,7 +7,6 @@ import fcntl
 import functools
 import os
 import socket
-import struct
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,11 @@ import py_landlock
 import pyseccomp
 from py_landlock import AccessFs
 
+from logitlab.running import namespaces
+
 _READ_FILE = AccessFs.READ_FILE | AccessFs.EXECUTE
 _DEVICES = AccessFs.MAKE_BLOCK | AccessFs.MAKE_CHAR | AccessFs.IOCTL_DEV
 _SIGNALS_SCOPED = 6  # the Landlock version from which signals stay inside
-_CLONE_NEWUSER, _CLONE_NEWNS, _CLONE_NEWNET = 0x10000000, 0x00020000, 0x40000000
-_SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _CAPABILITIES_V3 = 0x20080522
 _FIOSETOWN, _SIOCSPGRP, _F_SETOWN_EX = 0x8901, 0x8902, 15
 
@@ -29,7 +28,7 @@ _REFUSED = """
     shmget shmat shmctl msgget msgsnd msgrcv msgctl semget semop semtimedop semctl mq_open mq_unlink
     add_key request_key keyctl
     io_uring_setup bpf perf_event_open userfaultfd memfd_create inotify_add_watch fanotify_init
-    unshare setns mount umount2 open_by_handle_at truncate fallocate ioprio_set syslog
+    unshare setns mount umount2 open_by_handle_at truncate ioprio_set syslog
 """
 # Landlock lets these through on any file. `shutil.copy` needs them to seem to work.
 _IGNORED = """
@@ -41,16 +40,15 @@ _SCHEDULING = "sched_setaffinity sched_setscheduler sched_setparam sched_setattr
 # Calls that older releases of libseccomp do not know by name. Their numbers are universal.
 _NUMBERS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466}
 
-_libc = ctypes.CDLL(None, use_errno=True)
-
 
 @functools.cache
-def prepare(loopback: bool = False) -> Any:
-    """Build the seccomp filter. This raises where the system offers no Landlock.
+def prepare() -> dict[bool, Any]:
+    """The seccomp filters, by whether the process has a network of its own.
 
-    `loopback` is for a process with a network of its own, in which it talks to a kernel.
+    This raises where the system offers no Landlock.
     """
-    return _filter(loopback, signals_scoped=py_landlock.get_abi_version() >= _SIGNALS_SCOPED)
+    signals_scoped = py_landlock.get_abi_version() >= _SIGNALS_SCOPED
+    return {loopback: _filter(loopback, signals_scoped) for loopback in (False, True)}
 
 
 def _filter(loopback: bool, signals_scoped: bool) -> Any:
@@ -66,10 +64,13 @@ def _filter(loopback: bool, signals_scoped: bool) -> Any:
     masked, low_bits = pyseccomp.MASKED_EQ, 0xFFFFFFFF
     add(refuse, _REFUSED)
     add(ignore, _IGNORED)
+    # It could fill a disk at once. With this answer, the C library writes the file instead.
+    add(pyseccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")
     add(ignore, "setsid setpgid")  # all stay in one process group, and are killed as one
     if loopback:
-        add(refuse, "socket", (0, pyseccomp.LT, socket.AF_INET))
         add(refuse, "socket", (0, pyseccomp.GT, socket.AF_NETLINK))
+        for family in set(range(socket.AF_NETLINK)) - {socket.AF_INET, socket.AF_INET6}:
+            add(refuse, "socket", (0, pyseccomp.EQ, family))
     else:
         add(refuse, "socket connect bind")
     add(refuse, "prlimit64", (0, pyseccomp.NE, 0))
@@ -94,13 +95,15 @@ def _filter(loopback: bool, signals_scoped: bool) -> Any:
     return rules
 
 
-def enter(readable: list[str], scratch: str, loopback: bool) -> None:
+def enter(readable: list[str], scratch: str, needs_loopback: bool) -> None:
     """From here on, this process and its children read `readable` and write `scratch` only."""
-    writable = [scratch, "/dev/shm"] if _own_shared_memory() else [scratch]
+    writable = [scratch, "/dev/shm"] if namespaces.own_shared_memory() else [scratch]
     landlock = py_landlock.Landlock(strict=False)
-    if loopback:
-        _own_network()
+    if loopback := namespaces.own_network():
         landlock.allow_all_network()
+        namespaces.multiprocessing_over_loopback()
+    elif needs_loopback:
+        raise PermissionError(errno.EPERM, "a separate kernel needs user namespaces to be confined")
     for path in (*readable, f"/proc/{os.getpid()}"):
         listing = AccessFs.READ_DIR if Path(path).is_dir() else AccessFs(0)
         with contextlib.suppress(py_landlock.PathError):  # it has gone since it was listed
@@ -109,7 +112,7 @@ def enter(readable: list[str], scratch: str, loopback: bool) -> None:
     landlock.add_path_rule(os.devnull, "/dev/zero", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     landlock.apply()
     _drop_capabilities()
-    prepare(loopback=loopback).load()
+    prepare()[loopback].load()
 
 
 def become(user: int, scratch: str) -> None:
@@ -127,27 +130,7 @@ def become(user: int, scratch: str) -> None:
     rules.load()
 
 
-def _own_shared_memory() -> bool:
-    """`multiprocessing` keeps its locks in /dev/shm, which must not be shared between students."""
-    user, group = os.geteuid(), os.getegid()
-    if _libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS) != 0:
-        return False
-    with contextlib.suppress(OSError):
-        Path("/proc/self/setgroups").write_bytes(b"deny")
-        Path("/proc/self/uid_map").write_bytes(b"%d %d 1" % (user, user))
-        Path("/proc/self/gid_map").write_bytes(b"%d %d 1" % (group, group))
-        return bool(_libc.mount(b"tmpfs", b"/dev/shm", b"tmpfs", 0, b"size=256m") == 0)
-    return False
-
-
-def _own_network() -> None:
-    if _libc.unshare(_CLONE_NEWNET) != 0:
-        raise OSError(ctypes.get_errno(), "a separate kernel needs user namespaces to be confined")
-    with socket.socket() as any_socket:
-        fcntl.ioctl(any_socket, _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
-
-
 def _drop_capabilities() -> None:
     header = (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0)
-    if _libc.capset(header, (ctypes.c_uint32 * 6)()) != 0:
+    if namespaces.libc.capset(header, (ctypes.c_uint32 * 6)()) != 0:
         raise OSError(ctypes.get_errno(), "cannot drop capabilities")

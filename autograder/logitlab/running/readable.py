@@ -13,7 +13,7 @@ SYSTEM = """
     /bin /lib /lib32 /lib64 /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/share
     /usr/local/bin /usr/local/lib /nix/store
     /etc/R /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types
-    /etc/os-release /etc/timezone
+    /etc/hosts /etc/os-release /etc/timezone
     /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
 STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")
