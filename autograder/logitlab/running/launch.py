@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
@@ -82,16 +82,18 @@ def launchers(
         parent.wait()
 
 
-def members(pid: int) -> list[psutil.Process]:
-    """A student's process and all that it has started."""
-    found = []
-    with contextlib.suppress(psutil.Error):
-        if not hasattr(os, "getpgid"):
-            return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    for other in psutil.pids():
-        with contextlib.suppress(OSError, psutil.Error):
-            if other == pid or os.getpgid(other) == pid:
-                found.append(psutil.Process(other))
+def members(leaders: Collection[int]) -> dict[int, list[psutil.Process]]:
+    """Each student's process and all that it has started, from one look at the whole machine."""
+    found: dict[int, list[psutil.Process]] = {leader: [] for leader in leaders}
+    if not hasattr(os, "getpgid"):
+        for leader, group in found.items():
+            with contextlib.suppress(psutil.Error):
+                group += [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
+    elif leaders:
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                if (leader := pid if pid in found else os.getpgid(pid)) in found:
+                    found[leader].append(psutil.Process(pid))
     return found
 
 
@@ -99,7 +101,7 @@ def kill(pid: int) -> None:
     with contextlib.suppress(OSError, AttributeError):
         os.killpg(pid, signal.SIGKILL)
         return
-    for process in members(pid):
+    for process in members([pid])[pid]:
         with contextlib.suppress(psutil.Error):
             process.kill()
 

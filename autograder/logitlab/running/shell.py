@@ -103,6 +103,9 @@ class Shell(InteractiveShell):
         self.cell_source = source
         sys.stdout, sys.stderr = _STDOUT, _STDERR
         warnings.showwarning = _print_warning
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            # This hook draws each figure on a canvas that nobody sees, before it is drawn to show.
+            pyplot.uninstall_repl_displayhook()
         self.run_cell(source, store_history=False)
         return OUTPUTS.items
 

@@ -59,14 +59,18 @@ class Watchdog:
         while not finished.wait(TICK):
             now = time.monotonic()
             elapsed, last = min(now - last, 1.0), now  # a laptop may have slept
-            for watch in list(self.watches.values()):
+            watches = list(self.watches.values())
+            groups = members([watch.pid for watch in watches if watch.ticks])
+            for watch in watches:
                 watch.ticks += 1
-                if self.cancelled or (watch.ticks > 1 and not _within_limits(watch, elapsed)):
+                if self.cancelled or (
+                    watch.pid in groups and not _within_limits(watch, groups[watch.pid], elapsed)
+                ):
                     kill(watch.pid)
 
 
-def _within_limits(watch: Watch, elapsed: float) -> bool:
-    limits, group = watch.limits, members(watch.pid)
+def _within_limits(watch: Watch, group: list[psutil.Process], elapsed: float) -> bool:
+    limits = watch.limits
     if len(group) > limits.processes:
         watch.broke = f"started more than {limits.processes:g} processes"
         return False
