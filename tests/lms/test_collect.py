@@ -10,10 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lms.classroom import LAB, MASTER, Classroom, zipped
+from logitlab.course.gradebook import open_gradebook
 from logitlab.errors import UserError
 from logitlab.files import write_atomically
 from logitlab.lms import inbox, unpacking
-from logitlab.lms.collect import Fate, collect, collect_exchange, sender
+from logitlab.lms.collect import collect, collect_exchange
+from logitlab.lms.ledger import Fate
+from logitlab.lms.senders import sender
 
 AT = "2025-09-20 22:35:00+00:00"
 LAYOUTS = {
@@ -232,6 +235,40 @@ def test_the_exchange(room):
     assert collect_exchange(room.course, LAB).new == ["s"]
     secret = "submission_secret.txt"
     assert room.work() == {"s": {MASTER: MASTER, secret: secret, "timestamp.txt": time}}
+
+
+@pytest.mark.parametrize(
+    ("setting", "collected_by_nbgrader", "kept"),
+    [(False, False, "late"), (True, False, "on time"), (False, True, "on time")],
+)
+def test_a_late_upload_leaves_work_that_was_chosen_for_being_on_time(
+    room, setting, collected_by_nbgrader, kept
+):
+    config = f"c.Exchange.root = '{room.root}/exchange'\nc.CourseDirectory.course_id = 'ml'\n"
+    room.write("nbgrader_config.py", f"{config}c.ExchangeCollect.before_duedate = {setting}")
+    with open_gradebook(room.course) as gradebook:
+        gradebook.update_or_create_assignment(LAB, duedate="2025-09-21 00:00:00 UTC")
+    early, late = "2025-09-20 22:35:00.5 UTC", "2025-09-20 22:35:00.5 -0400"
+    for student, time, work in (("s", early, "on time"), ("s", late, "late"), ("t", late, "only")):
+        room.write(f"exchange/ml/inbound/{student}+{LAB}+{time}+x/{MASTER}", work)
+    if collected_by_nbgrader:
+        room.write(f"submitted/s/{LAB}/{MASTER}", "on time")
+        room.write(f"submitted/s/{LAB}/timestamp.txt", early)
+    found = collect_exchange(room.course, LAB)
+    assert {s: files[MASTER] for s, files in room.work().items()} == {"s": kept, "t": "only"}
+    assert len(found.having(Fate.SET_ASIDE)) == (kept == "on time")
+
+
+def test_an_upload_under_another_name_is_pointed_out(room):
+    config = f"c.Exchange.root = '{room.root}/exchange'\nc.CourseDirectory.course_id = 'ml'\n"
+    me, time = room.write("nbgrader_config.py", config).owner(), "2025-09-20 22:35:00 UTC"
+    for student in (me, "classmate"):
+        room.write(f"exchange/ml/inbound/{student}+{LAB}+{time}/{MASTER}", "work")
+    assert collect_exchange(room.course, LAB).suspect == [
+        f"classmate+{LAB}+{time} belongs to the account {me}"
+    ]
+    room.write("nbgrader_config.py", f"{config}c.ExchangeCollect.check_owner = False")
+    assert collect_exchange(room.course, LAB).suspect == []
 
 
 def test_a_copy_of_submitted_keeps_senders_and_times(room, tmp_path):

@@ -10,12 +10,12 @@ from rich.progress import MofNCompleteColumn, Progress
 from logitlab.cli.terminal import console, count, near, say, table
 from logitlab.course.layout import Course
 from logitlab.course.lock import exclusively
-from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Mark, Result, Status
 from logitlab.errors import UserError
 from logitlab.grading.batch import Move, Options, Summary, grade_class
 from logitlab.grading.tally import commonest_mistakes
-from logitlab.lms.collect import Collected, Fate, collect, collect_exchange
+from logitlab.lms.collect import collect, collect_exchange
+from logitlab.lms.ledger import Collected, Fate
 from logitlab.lms.names import record_names
 
 LISTED_STUDENTS = 40  # a larger class gets the figures by exercise only
@@ -26,7 +26,6 @@ def run_grade(folder: Path, typed: str, inbox: Path | None, options: Options) ->
     started = time.monotonic()
     course = Course.open(folder)
     assignment = course.find(typed)
-    require_torch_if_used(course, assignment)
     with exclusively(course):
         found = (
             collect(course, assignment, inbox) if inbox else collect_exchange(course, assignment)
@@ -63,11 +62,13 @@ def require_submissions(course: Course, assignment: str, options: Options) -> No
 
 def _show_collected(found: Collected) -> None:
     say(
-        f"Collected {count(len(found.students), 'submission')} ({found.layout}): "
+        f"Collected {count(len(found.students), 'submission')} ({found.layout or 'exchange'}): "
         f"{len(found.new)} new, {len(found.replaced)} replaced, {len(found.unchanged)} unchanged."
     )
     for file in found.having(Fate.SUPERSEDED) + found.having(Fate.SET_ASIDE):
         say(f"  {file.fate}: {file.source}: {file.reason}", "yellow")
+    for upload in found.suspect:
+        say(f"  check who sent this: {upload}", "yellow")
     if clutter := found.having(Fate.CLUTTER):
         say(f"  left out as clutter: {count(len(clutter), 'file')}", "dim")
 

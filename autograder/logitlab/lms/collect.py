@@ -1,6 +1,5 @@
 """Copying a download, a folder or nbgrader's exchange into submitted/."""
 
-import glob
 import tempfile
 from collections import defaultdict
 from contextlib import ExitStack
@@ -11,20 +10,17 @@ from pathlib import Path
 from logitlab.course.layout import Course
 from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.errors import UserError
-from logitlab.lms import store
+from logitlab.lms import exchange, store
 from logitlab.lms.attempts import latest_attempt
 from logitlab.lms.downloads import OTHER_ASSIGNMENT, Claim, read_download
 from logitlab.lms.folders import read_folders
 from logitlab.lms.inbox import READ_ERRORS, Entry, list_inbox, list_path, within_limits
-from logitlab.lms.ledger import Collected, Fate, FileFate
-from logitlab.lms.senders import SENDER_FILE, Sender, sender
+from logitlab.lms.ledger import Collected, Fate
+from logitlab.lms.senders import SENDER_FILE, Sender
 from logitlab.lms.settings import read_settings
 from logitlab.lms.text import in_zone, parse_time
 from logitlab.lms.unpacking import Unpacker, digest_of, open_zip, screen
 
-__all__ = ["Collected", "Fate", "FileFate", "Sender", "collect", "collect_exchange", "sender"]
-
-DEFAULT_EXCHANGE = "/usr/local/share/nbgrader/exchange"
 MAX_DOWNLOADS = 20
 
 
@@ -50,14 +46,14 @@ def collect(course: Course, assignment: str, inbox: Path) -> Collected:
 
 def collect_exchange(course: Course, assignment: str) -> Collected | None:
     """None if the course has no exchange, or nothing for this assignment in it."""
-    course_id = course.setting("course_id", "") or course.config.Exchange.get("course_id", "")
-    inbound = course.root / course.config.Exchange.get("root", DEFAULT_EXCHANGE) / course_id
-    folders = sorted(inbound.glob(f"inbound/*+{glob.escape(assignment)}+*")) if course_id else []
+    folders = exchange.uploads(course, assignment)
     listed = (entry for folder in folders for entry in list_path(folder, (folder.name,)))
-    ledger = Collected()
-    entries = screen(within_limits(listed, str(inbound)), ledger)
+    ledger = Collected(suspect=exchange.under_other_names(course, folders))
+    entries = screen(within_limits(listed, "The exchange"), ledger)
+    late = exchange.passed_over(course, assignment, read_download(entries, assignment), ledger)
+    entries = [entry for entry in entries if entry.source not in late]
     _collect(course, assignment, entries, read_download(entries, assignment), ledger)
-    return ledger if ledger.students else None
+    return ledger if ledger.students or late else None
 
 
 def _with_download_opened(

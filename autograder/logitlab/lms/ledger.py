@@ -29,6 +29,7 @@ class Collected:
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)  # the same work, or newer, was there
     files: list[FileFate] = field(default_factory=list)
+    suspect: list[str] = field(default_factory=list)  # uploads made under another's name
 
     @property
     def students(self) -> list[str]:
