@@ -55,7 +55,7 @@ STUDENTS = {
         "    return X.T @ (link(z=X @ w) - y)",
     },
     "showy": {
-        "loss_logistic": "from sys import stderr\n%precision 0\n"
+        "loss_logistic": "from sys import stderr\n%precision 0\ncheck = True\n"
         "def loss_logistic(X, y, w):\n    display('seen' + 'w'); print('hm', file=stderr)\n"
         "    return np.sum(np.logaddexp(0, X @ w) - y * (X @ w))",
         "logistic_regression_classify": variant("logistic_regression_classify", "tie_to_zero"),

@@ -7,6 +7,7 @@ from logitlab.course.code import parse
 
 Cell = dict[str, Any]  # as in the notebook's JSON, with `source` joined into one string
 Notebook = dict[str, Any]
+CellId = tuple[str, str]  # a notebook's name and a grade id
 
 
 def role(cell: Cell) -> dict[str, Any]:

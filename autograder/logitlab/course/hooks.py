@@ -18,6 +18,7 @@ RELEASE_STEPS = [
     _STOCK + "LockCells",
     _STOCK + "ClearSolutions",
     _OURS + "BlankValues",
+    _OURS + "ReclaimCheck",
     _STOCK + "ClearOutput",
     _STOCK + "CheckCellMetadata",
     _STOCK + "ComputeChecksums",

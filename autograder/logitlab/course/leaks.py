@@ -11,22 +11,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from logitlab.course import cells
+from logitlab.course import cells, regions
 from logitlab.course.cells import Cell, Notebook
 from logitlab.course.layout import Course
 from logitlab.course.master import read_notebook
+from logitlab.course.regions import Delimiters
 from logitlab.files import regular_files
 
 # Shorter text than this, once squeezed, turns up by chance.
 TELLING_LINE = 30
 TELLING_REGION = 14
 
-_SETTINGS = {
-    "SOLUTION": ("ClearSolutions", "solution"),
-    "HIDDEN TESTS": ("ClearHiddenTests", "test"),
-    "MARK SCHEME": ("ClearMarkScheme", "mark_scheme"),
-}
-_NOUNS = [noun.replace(" ", "") for noun in _SETTINGS]
+_NOUNS = ["SOLUTION", "HIDDENTESTS", "MARKSCHEME"]
 _DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": gzip.decompress,
     ".tgz": gzip.decompress,
@@ -43,7 +39,7 @@ class Secret:
 
 def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path) -> list[str]:
     """`released` is a student's notebook, and `folder` has the files that go with it."""
-    delimiters = delimiter_pairs(course)
+    delimiters = list(regions.delimiters(course).values())
     problems = [
         f"{cells.label(cell, number)} of {path.name}: {problem}"
         for path in course.masters(assignment)
@@ -63,17 +59,7 @@ def find_leaks(course: Course, assignment: str, released: Notebook, folder: Path
     return problems
 
 
-def delimiter_pairs(course: Course) -> list[tuple[str, str]]:
-    """What begins and ends a solution, hidden tests and a mark scheme, in that order."""
-    pairs = []
-    for noun, (section, word) in _SETTINGS.items():
-        settings = course.config[section]
-        begin = settings.get(f"begin_{word}_delimeter", f"BEGIN {noun}")  # nbgrader's spelling
-        pairs.append((begin, settings.get(f"end_{word}_delimeter", f"END {noun}")))
-    return pairs
-
-
-def _bad_delimiters(source: str, delimiters: list[tuple[str, str]]) -> Iterator[str]:
+def _bad_delimiters(source: str, delimiters: list[Delimiters]) -> Iterator[str]:
     for begin, end in delimiters:
         if source.count(end) > source.count(begin):
             yield f"{end!r} has no {begin!r} before it"
@@ -103,7 +89,7 @@ def _similar(typed: str, meant: str) -> bool:
     return difflib.SequenceMatcher(None, typed, meant).ratio() >= 0.8
 
 
-def _secrets(course: Course, own: str, delimiters: list[tuple[str, str]]) -> Iterator[Secret]:
+def _secrets(course: Course, own: str, delimiters: list[Delimiters]) -> Iterator[Secret]:
     """Every assignment's secrets: one handout must not give away another's answers either."""
     yield Secret(_squeeze(course.secret_seed()), "the secret seed")
     yield Secret("logitlab.declare", "hidden checks")
@@ -118,15 +104,15 @@ def _secrets(course: Course, own: str, delimiters: list[tuple[str, str]]) -> Ite
                     yield from (Secret(text, origin) for text in _telling(region, cell))
 
 
-def _regions(cell: Cell, delimiters: list[tuple[str, str]]) -> list[str]:
-    regions = [
+def _regions(cell: Cell, delimiters: list[Delimiters]) -> list[str]:
+    found = [
         region
         for begin, end in delimiters
         for region in re.findall(
             rf"{re.escape(begin)}[^\n]*\n(.*?)[^\n]*{re.escape(end)}", cell["source"], re.DOTALL
         )
     ]
-    return regions or ([cell["source"]] if cells.is_answer(cell) else [])
+    return found or ([cell["source"]] if cells.is_answer(cell) else [])
 
 
 def _telling(region: str, cell: Cell) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from labkit import plain, report
 from labkit.report import Report
+from logitlab.course.cells import CellId
 from logitlab.errors import UserError
 
 FORMAT = 1
@@ -42,8 +43,7 @@ class Result:
     format: int = FORMAT
 
     @property
-    def scores(self) -> dict[tuple[str, str], float | None]:
-        """By notebook and grade id."""
+    def scores(self) -> dict[CellId, float | None]:
         return {(mark.notebook, mark.grade_id): mark.score for mark in self.marks}
 
     @property

@@ -1,6 +1,5 @@
 """The executed solution: the master without its markup, with every output and figure."""
 
-import re
 from pathlib import Path
 
 import nbformat
@@ -9,17 +8,17 @@ from nbclient.exceptions import CellExecutionError
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 
 from logitlab.course.master import without_solution_delimiters
+from logitlab.course.regions import HIDDEN_TESTS, without_regions
 from logitlab.errors import UserError
 
 CELL_SECONDS = 600
-_HIDDEN_TESTS = re.compile(r"[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*", re.DOTALL)
 
 
 def write_solution(master: Path, folder: Path) -> None:
     notebook = nbformat.read(master, as_version=4)
     for cell in notebook.cells:
         if "logitlab.kernel" in cell.source:  # its score would depend on the secret seed
-            cell.source = _HIDDEN_TESTS.sub("", cell.source)
+            cell.source = without_regions(cell.source, [HIDDEN_TESTS])
         cell.source = without_solution_delimiters(cell.source)
         cell.metadata.pop("nbgrader", None)
     metadata = dict(notebook.metadata)

@@ -12,6 +12,7 @@ from logitlab.course.gradebook import open_gradebook, record_master
 from logitlab.course.handout import add_student_files
 from logitlab.course.layout import Course
 from logitlab.course.leaks import find_leaks
+from logitlab.course.regions import HIDDEN_TESTS, delimiters
 from logitlab.declare.formula import FORMULA_SUFFIX
 from logitlab.errors import UserError
 
@@ -41,6 +42,17 @@ class BlankValues(Step):
             if cells.is_answer(cell) and answer.isidentifier():
                 blank = 'r""' if answer.endswith(FORMULA_SUFFIX) else "..."
                 cell.source = stub.sub(f"{answer} = {blank}  # YOUR ANSWER HERE", cell.source)
+
+
+class ReclaimCheck(Step):
+    """A student may reuse the name `check`. In a stock kernel the hidden test has to be reached."""
+
+    def apply(self, course: Course, assignment: str, name: str, notebook: NotebookNode) -> None:
+        begin, end = delimiters(course)[HIDDEN_TESTS]
+        again = f"### {begin}\nfrom labkit import check\n### {end}\n"
+        for cell in filter(cells.is_test, notebook.cells):
+            if cell["source"].startswith("check(") and "logitlab.kernel" in cell["source"]:
+                cell["source"] = again + cell["source"]
 
 
 class RecordCells(Step):

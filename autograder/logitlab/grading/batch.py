@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 
 from logitlab.course import exported, submission
+from logitlab.course.cells import CellId
 from logitlab.course.layout import Course
 from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Result, Status, read_result
@@ -16,7 +17,7 @@ from logitlab.grading.cluster import open_cluster
 from logitlab.grading.one import working_files
 from logitlab.grading.plan import Plan, basis, make_plan
 from logitlab.grading.pool import Workers, needs_of, open_pool
-from logitlab.grading.staging import CellId, Staged, stage
+from logitlab.grading.staging import Staged, stage
 from logitlab.running.threads import available_cores
 
 SECONDS_BETWEEN_SAVES = 2.0
@@ -73,6 +74,7 @@ class _Run:
         self.course, self.assignment, self.options = course, assignment, options
         self.on_progress = on_progress
         self.basis = basis(course, assignment)
+        self.graded_from = functools.cache(self._graded_from)
         self.summary = Summary()
         self.stack = contextlib.ExitStack()
         self.pending: dict[str, Future[Staged]] = {}
@@ -145,7 +147,7 @@ class _Run:
     def _out_of_date(self, student: str) -> bool:
         if (earlier := self.earlier.get(student)) is None:
             return True
-        return earlier.graded_from != self._graded_from(student) or self.options.figures
+        return earlier.graded_from != self.graded_from(student) or self.options.figures
 
     def _start(self, student: str) -> None:
         threads = self.threads  # first, so that the workers warm up while the plan is made
@@ -154,7 +156,7 @@ class _Run:
     def _grade(self, plan: Plan, student: str) -> Staged:
         course = self.course
         folder = course.folder("submitted", self.assignment, student)
-        graded_from = self._graded_from(student)
+        graded_from = self.graded_from(student)
         graded = self.workers.grade(plan, student, folder)
         if self.options.confined:
             self.canary.check(graded)
@@ -162,7 +164,7 @@ class _Run:
         graded = replace(graded, result=result)
         files = working_files(plan, folder) if graded.notebooks else {}
         target = course.folder("autograded", self.assignment, student)
-        return stage(graded, plan.templates, files, target)
+        return stage(graded, files, target)
 
     def _batches(self) -> Iterator[list[Staged]]:
         batch, saved, total = [], time.monotonic(), len(self.pending)

@@ -36,7 +36,7 @@ class Cluster:
 
         files = regular_files(folder, plan.ignored)
         if sum(path.stat().st_size for path in files.values()) > MAX_HANDED_IN:
-            return Graded(Result(student, Status.UNREADABLE, TOO_LARGE), {})
+            return Graded(Result(student, Status.UNREADABLE, TOO_LARGE))
         with self._lock:
             # A task rather than scattered data: Dask makes it again if its worker is lost.
             if self._parcel is None:

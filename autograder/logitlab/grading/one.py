@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from labkit.frozen import PRACTICE_FILE
 from labkit.render import as_bundle
 from labkit.report import Report
 from logitlab.course import cells
-from logitlab.course.cells import Cell, Notebook
+from logitlab.course.cells import Cell, CellId, Notebook
 from logitlab.course.master import TEST_SUFFIX
 from logitlab.course.repair import Unreadable, rebuild
 from logitlab.course.results import Mark, Result, Status
@@ -34,7 +34,8 @@ TOO_LARGE = f"The files handed in come to over {MAX_HANDED_IN // MB} MB."
 @dataclass(frozen=True)
 class Graded:
     result: Result
-    notebooks: dict[str, Notebook]  # with their outputs
+    notebooks: dict[str, Notebook] = field(default_factory=dict)  # with their outputs
+    blank: set[CellId] = field(default_factory=set)  # the answers that were left as handed out
 
 
 def grade_one(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) -> Graded:
@@ -46,7 +47,7 @@ def grade_one(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting)
         raise
     except Exception as error:  # whatever one submission does to the judge, the class goes on
         cause = f"The grader failed on this submission ({type(error).__name__})."
-    return Graded(Result(student, Status.UNREADABLE, cause), {})
+    return Graded(Result(student, Status.UNREADABLE, cause))
 
 
 def _grade(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) -> Graded:
@@ -55,14 +56,14 @@ def _grade(plan: Plan, student: str, folder: Path, open_sitting: OpenSitting) ->
     result = Result(student, Status.GRADED, repairs=list(rebuilt.repairs))
     for name in rebuilt.notebooks.keys() - rebuilt.files.keys():
         result.incidents.append(f"{name}.ipynb is missing or unreadable, so it scores nothing.")
+    blank = _blank_answers(plan, rebuilt.notebooks)
     for name, notebook in rebuilt.notebooks.items():
         with contextlib.closing(open_sitting(files)) as sitting:
             reports = _run(plan, notebook["cells"], sitting, result)
-        stubs = {cells.grade_id(cell): cell["source"] for cell in plan.templates[name]["cells"]}
         for cell in notebook["cells"]:
             if cells.is_test(cell) or cells.is_marked_by_hand(cell):
-                result.marks.append(_mark(plan, name, cell, stubs, reports))
-    return Graded(result, rebuilt.notebooks)
+                result.marks.append(_mark(plan, name, cell, blank, reports))
+    return Graded(result, rebuilt.notebooks, blank)
 
 
 def working_files(plan: Plan, folder: Path) -> dict[str, Path]:
@@ -78,6 +79,16 @@ def working_files(plan: Plan, folder: Path) -> dict[str, Path]:
         if name not in taken
         and not any(p.as_posix() in plan.side_files for p in Path(name).parents)
     } | plan.side_files
+
+
+def _blank_answers(plan: Plan, notebooks: dict[str, Notebook]) -> set[CellId]:
+    blank = set()
+    for name, notebook in notebooks.items():
+        stubs = {cells.grade_id(cell): cell["source"] for cell in plan.templates[name]["cells"]}
+        for cell in filter(cells.is_answer, notebook["cells"]):
+            if cells.is_blank(cell, stubs[cells.grade_id(cell)]):
+                blank.add((name, cells.grade_id(cell)))
+    return blank
 
 
 def _run(plan: Plan, notebook: list[Cell], sitting: Sitting, result: Result) -> dict[str, Report]:
@@ -105,12 +116,12 @@ def _sit(run: NotebookRun, request: Sit) -> tuple[list[Outcome], list[str]]:
 
 
 def _mark(
-    plan: Plan, notebook: str, cell: Cell, stubs: dict[str, str], reports: dict[str, Report]
+    plan: Plan, notebook: str, cell: Cell, blank: set[CellId], reports: dict[str, Report]
 ) -> Mark:
     grade_id, points = cells.grade_id(cell), cells.points(cell)
     if cells.is_marked_by_hand(cell):
-        blank = cells.is_answer(cell) and cells.is_blank(cell, stubs[grade_id])
-        return Mark(notebook, grade_id, points, 0.0 if blank else None, by_hand=True)
+        unanswered = (notebook, grade_id) in blank
+        return Mark(notebook, grade_id, points, 0.0 if unanswered else None, by_hand=True)
     if (report := reports.get(grade_id)) is None:
         return Mark(notebook, grade_id, points, score_of(cell["outputs"], points))
     score = points_earned(plan.key[report.exercise], report)

@@ -9,8 +9,9 @@ from nbgrader import api
 from sqlalchemy import Boolean, Float, bindparam, case, insert, select, update
 
 from logitlab.course import submission
+from logitlab.course.cells import CellId
 from logitlab.course.layout import Course
-from logitlab.grading.staging import CellId, Staged
+from logitlab.grading.staging import Staged
 
 NO_RESPONSE = "No response."  # nbgrader's own comment on a blank answer
 _GRADE, _COMMENT = api.Grade.__table__, api.Comment.__table__

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from labkit import plain
 from logitlab.course import cells
-from logitlab.course.cells import Notebook
+from logitlab.course.cells import CellId, Notebook
 from logitlab.course.master import read_notebook
 from logitlab.course.results import RESULT_FILE, Result, Status
 from logitlab.errors import UserError
 from logitlab.files import copy_files, regular_files
 from logitlab.grading.one import Graded
-
-CellId = tuple[str, str]  # a notebook's name and a grade id
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,8 @@ class Staged:
         shutil.rmtree(self.draft)
 
 
-def stage(
-    graded: Graded, templates: dict[str, Notebook], files: dict[str, Path], target: Path
-) -> Staged:
-    staged = Staged(graded.result, target, set(), set())
+def stage(graded: Graded, files: dict[str, Path], target: Path) -> Staged:
+    staged = Staged(graded.result, target, set(), graded.blank)
     shutil.rmtree(staged.draft, ignore_errors=True)
     staged.draft.mkdir(parents=True)
     copy_files({n: p for n, p in files.items() if n.split("/")[0] != RESULT_FILE}, staged.draft)
@@ -58,10 +54,6 @@ def stage(
         staged.reopened.update(
             (name, cell) for cell in _reopened(notebook, target / f"{name}.ipynb")
         )
-        stubs = {cells.grade_id(cell): cell["source"] for cell in templates[name]["cells"]}
-        for cell in filter(cells.is_answer, notebook["cells"]):
-            if cells.is_blank(cell, stubs[cells.grade_id(cell)]):
-                staged.blank.add((name, cells.grade_id(cell)))
     (staged.draft / RESULT_FILE).write_text(plain.dumps(graded.result), encoding="utf-8")
     return staged
 

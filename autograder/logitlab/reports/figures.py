@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from labkit.report import Report, Verdict
 from logitlab.course import cells
-from logitlab.course.cells import Cell
+from logitlab.course.cells import Cell, CellId
 from logitlab.course.results import Mark, Result
-from logitlab.grading.staging import CellId
 from logitlab.lms.standing import CellMark, Standing
 from logitlab.reports.outline import Outline, title
 from logitlab.reports.secrecy import first_error

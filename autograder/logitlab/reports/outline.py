@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from logitlab.course import cells
-from logitlab.course.cells import Cell
+from logitlab.course.cells import Cell, CellId
 from logitlab.course.layout import Course
 from logitlab.course.master import TEST_SUFFIX, read_notebook
 from logitlab.files import regular_files
-from logitlab.grading.staging import CellId
 from logitlab.reports.secrecy import Secrecy
 
 

@@ -6,8 +6,8 @@ import re
 from logitlab.course import cells
 from logitlab.course.cells import Cell
 from logitlab.course.layout import Course
-from logitlab.course.leaks import delimiter_pairs
 from logitlab.course.master import read_notebook
+from logitlab.course.regions import HIDDEN_TESTS, MARK_SCHEME, delimiters, without_regions
 from logitlab.reports.outputs import joined, without_colour
 
 # The line that was running in each frame, as IPython or Python itself points at it.
@@ -18,9 +18,8 @@ _ERRORS = {name for name in dir(builtins) if name.endswith("Error")}
 class Secrecy:
     def __init__(self, course: Course, assignment: str) -> None:
         # Work that was graded before a delimiter was configured has the usual one.
-        usual = [(f"BEGIN {noun}", f"END {noun}") for noun in ("HIDDEN TESTS", "MARK SCHEME")]
-        _solution, *configured = delimiter_pairs(course)
-        self._ends = dict(usual + configured)
+        usual, own = [HIDDEN_TESTS, MARK_SCHEME], delimiters(course)
+        self._hidden = dict(usual + [own[kind] for kind in usual]).items()
         # A course may hide text in ways of its own, so what was handed out has the last word.
         self._released = {
             (path.stem, cells.grade_id(cell)): cell["source"]
@@ -30,17 +29,8 @@ class Secrecy:
         }
 
     def public(self, notebook: str, cell: Cell) -> str:
-        """The source without its hidden regions. One that is never closed runs to the end."""
         source = str(self._released.get((notebook, cells.grade_id(cell)), cell["source"]))
-        for begin, end in self._ends.items():
-            if begin in source:
-                kept, inside = [], False
-                for line in source.split("\n"):
-                    inside = inside or begin in line
-                    kept += [] if inside else [line]
-                    inside = inside and (begin in line or end not in line)
-                source = "\n".join(kept)
-        return source
+        return without_regions(source, self._hidden)
 
     def hides(self, notebook: str, cell: Cell) -> bool:
         return bool(self.public(notebook, cell).strip() != cell["source"].strip())

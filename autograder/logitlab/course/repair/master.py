@@ -2,15 +2,13 @@
 
 import builtins
 import functools
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from logitlab.course import cells
 from logitlab.course.code import names
+from logitlab.course.regions import HIDDEN_TESTS, without_regions
 from logitlab.course.repair.statements import functions, spelled_out
-
-_HIDDEN = re.compile(r"^.*BEGIN HIDDEN TESTS(?s:.*?)END HIDDEN TESTS.*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -65,10 +63,10 @@ def slots_of(template: cells.Notebook) -> tuple[Slot, ...]:
 
 @functools.lru_cache(maxsize=64)
 def _studied(rows: tuple[tuple[str, str, str, str, bool, bool, bool], ...]) -> tuple[Slot, ...]:
-    slots = [
-        Slot(index, kind, cell_id, grade_id, _HIDDEN.sub("", source).strip(), answer, test, locked)
-        for index, (kind, cell_id, grade_id, source, answer, test, locked) in enumerate(rows)
-    ]
+    slots = []
+    for index, (kind, cell_id, grade_id, source, answer, test, locked) in enumerate(rows):
+        text = without_regions(source, [HIDDEN_TESTS]).strip()
+        slots.append(Slot(index, kind, cell_id, grade_id, text, answer, test, locked))
     given = set(dir(builtins))
     unexplained: dict[int, set[str]] = {}  # what the tests after each answer use and nothing gives
     for slot in slots:
