@@ -9,6 +9,7 @@ from courses import (
     cell_of,
     copy_course,
     hand_in,
+    master,
     result,
     run,
     scores,
@@ -160,6 +161,36 @@ def test_neither_references_nor_hidden_inputs_come_back_out(course):
     assert "np.exp(-np.logaddexp" not in text
     assert report(course, "thief", "gradient_logistic").verdict == "waiting"
     assert lost(course, "thief") == {"sigmoid": 2, "gradient_logistic": 4}
+
+
+def test_a_model_is_trained_once_and_its_feedback_comes_from_a_process_that_saw_no_secret(tmp_path):
+    real = "06-real-data"
+    course = copy_course(tmp_path, real)
+    counting = """
+import os
+calls, train = [], fit_predict_cancer
+def fit_predict_cancer(*sets):
+    calls.append(1)
+    left = [name for name in ("seen", "/dev/shm/seen") if os.path.exists(name)]
+    open("seen", "w").close(), open("/dev/shm/seen", "w").close()
+    if len(calls) > {allowed}:
+        raise ValueError(f"call {{len(calls)}}, {{len(left)}} files")
+    return train(*sets)
+"""
+    right = master(real).reference.solution("fit_predict_cancer")
+    for student, allowed in (("once", 1), ("never", 0)):
+        answer = f"{right}\n{counting.format(allowed=allowed)}"
+        hand_in(course, real, student, solved(course, real, fit_predict_cancer=answer))
+    known = solved(course, real, fit_predict_cancer=variant("fit_predict_cancer", "signs", real))
+    hand_in(course, real, "known", known)
+    run("logitlab", "grade", real, "--unconfined", "--student=known", cwd=course)
+    practised = result(course, "known", real).marks
+    run("logitlab", "grade", real, "--force", cwd=course)
+    assert result(course, "known", real).marks == practised
+    once, never = (result(course, student, real) for student in ("once", "never"))
+    assert once.auto_score == once.max_auto_score
+    problems = [mark.report.problem for mark in never.marks if mark.report and mark.report.problem]
+    assert problems == ["ValueError: call 1, 0 files"]
 
 
 def test_feedback_examples_come_from_the_practice_cases(course):

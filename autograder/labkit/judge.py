@@ -27,6 +27,16 @@ def judge(exercise: Exercise, outcomes: list[list[Outcome]]) -> Report:
         return judge_formula(name, parts[0].compare, outcomes[0][0])
 
     seen = [observe(part, calls) for part, calls in zip(parts, outcomes, strict=True)]
+    return _compared(exercise, seen)
+
+
+def judge_mistake(exercise: Exercise, mistake: str) -> Report:
+    """The report on a known mistake, from what it did when the exercise was frozen."""
+    return _compared(exercise, [part.mistakes[mistake] for part in exercise.parts])
+
+
+def _compared(exercise: Exercise, seen: list[list[Outcome]]) -> Report:
+    name, parts = exercise.name, exercise.parts
     problems = [_problems(part, calls) for part, calls in zip(parts, seen, strict=True)]
     marks = [
         PartMark(part.name, part.share, min((p.credit for p in found.values()), default=1.0))

@@ -3,6 +3,9 @@
 The order keeps secrets from coming back out. Practice cases go first, and only they supply text
 for feedback. Hidden cases go next. Reference functions go last, for follow-through credit, and
 each arrives only when every exercise up to its own has been marked.
+
+To train a model twice is dear, so an exercise with held-out data is practised only if it failed
+in a way of its own: at the very end, in a new process that has seen none of this.
 """
 
 from collections.abc import Callable, Collection
@@ -11,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from labkit import frozen
 from labkit.calling import Outcome
 from labkit.compare import SameFormula
-from labkit.judge import judge
+from labkit.judge import judge, judge_mistake
 from labkit.report import Report, Verdict
 from logitlab.course.key import Entry
 from logitlab.running.messages import Sit
@@ -28,52 +31,83 @@ class Interrupted(Exception):
 class _Attempt:
     entry: Entry
     at_end: bool
-    practice: Report
     hidden: Report
 
 
 @dataclass
 class Marking:
     sit: Sitter
+    restart: Callable[[], object] | None = None  # given only if nothing can outlive a restart
     incidents: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
     # From which part on an answer is not run again, and why.
     _stopped: dict[tuple[str, bool], tuple[int, str]] = field(default_factory=dict)
+    _practised: dict[tuple[str, bool], Report] = field(default_factory=dict)
 
     def mark(self, entries: list[Entry], changed_later: Collection[str] = ()) -> dict[str, Report]:
         """One that is `changed_later`, or lacks a name, is also tried as the last cell left it."""
-        practice = [(entry, False, self._judge(_shown(entry), False)[0]) for entry in entries]
-        practice += [
-            (entry, True, self._judge(_shown(entry), True)[0])
-            for entry, _, report in practice
-            if entry.name in changed_later or report.problem.startswith("NameError")
-        ]
 
-        best: dict[str, _Attempt] = {}
-        for entry, at_end, practised in practice:
-            if at_end and best[entry.name].hidden.share == 1:
-                continue
-            judged = _shown(entry) is entry.hidden
-            hidden = practised if judged else self._judge(entry.hidden, at_end)[0]
-            attempt = _Attempt(entry, at_end, practised, hidden)
-            best[entry.name] = max(best.get(entry.name, attempt), attempt, key=_merit)
+        def is_unsettled(report: Report) -> bool:
+            return report.exercise in changed_later or report.problem.startswith("NameError")
+
+        first = [entry for entry in entries if not self._can_wait(entry)]
+        practice = [self._practise(entry, False) for entry in first]
+        for entry, report in zip(first, practice, strict=True):
+            if is_unsettled(report):
+                self._practise(entry, True)
+
+        best = {entry.name: self._attempt(entry, False) for entry in entries}
+        for entry in entries:
+            earlier = best[entry.name]
+            seen = self._practised.get((entry.name, False), earlier.hidden)
+            if earlier.hidden.share < 1 and is_unsettled(seen):
+                best[entry.name] = max(earlier, self._attempt(entry, True), key=_merit)
         for name in (name for name, attempt in best.items() if attempt.at_end):
             self.repairs.append(
                 f"`{name}` was marked as cells further down the notebook define it."
             )
 
-        reports: dict[str, Report] = {}
-        for attempt in sorted(best.values(), key=lambda attempt: len(attempt.entry.cells_above)):
-            # For each function that went wrong above, the ones at the root of its trouble.
-            faults = {
-                name: report.follow_through + [name] * (report.share < 1)
-                for name, report in reports.items()
-                if best[name].hidden.share < 1
-            }
-            reports[attempt.entry.name] = self._follow_through(attempt, faults) or _feedback(
-                attempt
-            )
-        return reports
+        helped: dict[str, Report] = {}
+        # For each function that went wrong above, the ones at the root of its trouble.
+        faults: dict[str, list[str]] = {}
+        for name, attempt in sorted(best.items(), key=lambda item: len(item[1].entry.cells_above)):
+            if second := self._follow_through(attempt, faults):
+                helped[name] = second
+            if attempt.hidden.share < 1:
+                report = second or attempt.hidden
+                faults[name] = report.follow_through + [name] * (report.share < 1)
+
+        if self.restart:
+            self.restart()  # the new process starts only if something is asked of it
+        return {name: helped.get(name) or self._feedback(attempt) for name, attempt in best.items()}
+
+    def _can_wait(self, entry: Entry) -> bool:
+        held_out = any(case.held_out for part in entry.hidden.parts for case in part.cases)
+        return held_out and self.restart is not None
+
+    def _practise(self, entry: Entry, at_end: bool) -> Report:
+        if (entry.name, at_end) not in self._practised:
+            self._practised[entry.name, at_end] = self._judge(_shown(entry), at_end)[0]
+        return self._practised[entry.name, at_end]
+
+    def _attempt(self, entry: Entry, at_end: bool) -> _Attempt:
+        if _shown(entry) is entry.hidden:
+            return _Attempt(entry, at_end, self._practise(entry, at_end))
+        return _Attempt(entry, at_end, self._judge(entry.hidden, at_end)[0])
+
+    def _feedback(self, attempt: _Attempt) -> Report:
+        """The hidden cases' marks and hint, with the practice cases' words and example."""
+        hidden = attempt.hidden
+        report = replace(hidden, problem="", where="", example=None)
+        if hidden.share == 1 or hidden.verdict == Verdict.NOT_ATTEMPTED:
+            return report
+        if self._can_wait(attempt.entry) and hidden.mistake and not hidden.where:
+            shown = judge_mistake(attempt.entry.practice, hidden.mistake)
+        else:
+            shown = self._practise(attempt.entry, attempt.at_end)
+        if _first_failure(shown) != _first_failure(hidden):
+            return replace(report, problem=ONLY_HIDDEN)
+        return replace(report, problem=shown.problem, where=shown.where, example=shown.example)
 
     def _follow_through(self, attempt: _Attempt, faults: dict[str, list[str]]) -> Report | None:
         entry, first = attempt.entry, attempt.hidden
@@ -130,18 +164,6 @@ def _shown(entry: Entry) -> frozen.Exercise:
 
 def _merit(attempt: _Attempt) -> tuple[float, bool]:
     return attempt.hidden.share, attempt.hidden.verdict != Verdict.NOT_ATTEMPTED
-
-
-def _feedback(attempt: _Attempt) -> Report:
-    """The hidden cases' marks and hint, with the practice cases' words and example."""
-    hidden, practice = attempt.hidden, attempt.practice
-    report = replace(hidden, problem="", where="", example=None, typeset=practice.typeset)
-    report = replace(report, notes=practice.notes)
-    if hidden.share == 1 or hidden.verdict == Verdict.NOT_ATTEMPTED:
-        return report
-    if _first_failure(practice) != _first_failure(hidden):
-        return replace(report, problem=ONLY_HIDDEN)
-    return replace(report, problem=practice.problem, where=practice.where, example=practice.example)
 
 
 def _first_failure(report: Report) -> str:

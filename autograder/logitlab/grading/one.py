@@ -95,7 +95,7 @@ def _run(plan: Plan, notebook: list[Cell], sitting: Sitting, result: Result) -> 
     tests = {name + TEST_SUFFIX: name for name in plan.key}
     run = NotebookRun(sitting, notebook, plan.limits, tests)
     run.run(plan.figures)
-    marking = Marking(functools.partial(_sit, run))
+    marking = Marking(functools.partial(_sit, run), sitting.close if sitting.confined else None)
     reports = marking.mark(list(plan.key.values()), run.changed_after_their_tests())
     result.incidents.extend(run.incidents + marking.incidents)
     result.repairs.extend(marking.repairs)

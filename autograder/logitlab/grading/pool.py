@@ -62,12 +62,13 @@ class Pool:
     _idle: "queue.SimpleQueue[Launch]"
     _watchdog: Watchdog
     _scratch: Path
+    _confined: bool
 
     def grade(self, plan: Plan, student: str, folder: Path) -> Graded:
         launch = self._idle.get()
 
         def open_sitting(files: Mapping[str, Path]) -> Sitting:
-            return Sitting(launch, self._watchdog, self._scratch, files)
+            return Sitting(launch, self._watchdog, self._scratch, files, self._confined)
 
         try:
             return grade_one(plan, student, folder, open_sitting)
@@ -98,4 +99,4 @@ def open_pool(needs: Needs, jobs: int) -> Iterator[Pool]:
             idle.put(launch)
         watchdog = Watchdog()
         stack.enter_context(watchdog.running())
-        yield Pool(jobs, idle, watchdog, scratch)
+        yield Pool(jobs, idle, watchdog, scratch, needs.confined)

@@ -34,19 +34,20 @@ class NotebookRun:
 
     def run(self, figures: bool) -> None:
         """Fill in the cells' outputs. Declared exercises are marked afterwards."""
-        skipped = set() if figures else self._idle_experiments()
+        idle = self._idle_experiments()
         room = OUTPUT_CELLS * self.limits.usual.output_mb * MB
         for index, cell in enumerate(self.notebook):
             if not cells.is_code(cell) or not cell["source"].strip():
                 continue
             if exercise := self.declared_tests.get(cells.grade_id(cell)):
                 self._remember(exercise)
-            elif index in skipped:
+            elif index in idle and not figures:
                 cell["outputs"] = [outputs.printed(SKIPPED)]
             elif cells.grade_id(cell) or len(self.incidents) < MAX_INCIDENTS:
                 produced = self._run_cell(cell, index + 1)
                 room -= len(str(produced))
                 cell["outputs"] = produced if room > 0 or cells.is_test(cell) else []
+        self.sitting.never_replay([RunCell(self.notebook[index]["source"]) for index in idle])
 
     def changed_after_their_tests(self) -> set[str]:
         """The exercises of which the answer, or something that it uses, is defined further down."""

@@ -5,7 +5,7 @@ import pickle
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,6 +42,7 @@ class Sitting:
     watchdog: Watchdog
     scratch: Path
     files: Mapping[str, Path]  # what the working folder starts with
+    confined: bool
     _history: list[tuple[Request, Limits]] = field(default_factory=list)
     _live: tuple[Process, Watch] | None = None
 
@@ -54,6 +55,9 @@ class Sitting:
         if not isinstance(request, Sit):
             self._history.append((request, limits))
         return reply
+
+    def never_replay(self, requests: Collection[Request]) -> None:
+        self._history = [step for step in self._history if step[0] not in requests]
 
     def close(self) -> int:
         if self._live is None:
