@@ -34,9 +34,8 @@ class Comparison:
 
 
 def compare(course: Course, assignment: str, options: Options) -> Comparison:
-    course.state.mkdir(mode=0o700, exist_ok=True)
     # Inside the course, where a hidden test in a stock kernel looks for the checks.
-    with tempfile.TemporaryDirectory(dir=course.state) as scratch:
+    with tempfile.TemporaryDirectory(dir=course.state()) as scratch:
         theirs, ours = (_redirected(course, Path(scratch, name)) for name in ("nbgrader", "ours"))
         started = time.monotonic()
         grade_class(ours, assignment, options)

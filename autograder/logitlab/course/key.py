@@ -74,12 +74,11 @@ def cached(
         digests.of_checks(course, assignment),
         digests.of_grader(),
     )
-    path = Path(course.state, assignment, f"{kind}.cache")
+    path = Path(course.state(), assignment, f"{kind}.cache")
     if path.is_file():
         stored_stamp, _, text = path.read_text(encoding="utf-8").partition("\n")
         if stored_stamp == stamp:
             return text
     text = compute(course, assignment)
-    course.state.mkdir(mode=0o700, exist_ok=True)
     write_atomically(path, f"{stamp}\n{text}")
     return text

@@ -96,10 +96,10 @@ class Course:
     def exports(self, assignment: str) -> Path:
         return self.root / "exports" / assignment
 
-    @property
     def state(self) -> Path:
-        """Caches and locks. Nothing here is the only copy of anything."""
-        return self.root / ".logitlab"
+        """Caches and locks, made on first use. Nothing here is the only copy of anything."""
+        (folder := self.root / ".logitlab").mkdir(mode=0o700, exist_ok=True)
+        return folder
 
     @property
     def db_url(self) -> str:

@@ -12,8 +12,7 @@ from logitlab.course.layout import Course
 @contextlib.contextmanager
 def exclusively(course: Course) -> Iterator[None]:
     """The lock goes when its holder does, however it dies."""
-    course.state.mkdir(mode=0o700, exist_ok=True)
-    lock = filelock.FileLock(course.state / "lock")
+    lock = filelock.FileLock(course.state() / "lock")
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:

@@ -6,6 +6,7 @@ import math
 import re
 from pathlib import Path
 
+from logitlab.course.exported import GRADES
 from logitlab.course.layout import Course
 from logitlab.errors import UserError
 from logitlab.files import write_atomically
@@ -46,7 +47,7 @@ def write_grades(
         raise UserError(f"Grades can be written as csv, canvas or moodle, not {to!r}.")
     text = io.StringIO()
     csv.writer(text).writerows([_inert(cell) for cell in row] for row in sheet)
-    path = course.exports(assignment) / "grades.csv"
+    path = course.exports(assignment) / GRADES
     try:
         write_atomically(path, text.getvalue())
     except PermissionError as error:

@@ -17,8 +17,6 @@ from logitlab.lms.roster import read_roster
 from logitlab.lms.senders import ANONYMOUS_PREFIX, MOODLE_PREFIX, Sender, sender
 from logitlab.lms.settings import Settings, read_settings
 
-__all__ = ["CellMark", "Standing", "Status", "standings"]
-
 
 class Status(StrEnum):
     GRADED = "graded"

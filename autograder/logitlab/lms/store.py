@@ -28,8 +28,7 @@ def _workbench(course: Course, assignment: str) -> Path:
 @contextmanager
 def exclusively(course: Course, assignment: str) -> Iterator[None]:
     """Keeps other runs out, and first undoes a replacement that a crash cut short."""
-    course.state.mkdir(exist_ok=True)
-    with FileLock(course.state / "collect.lock"):
+    with FileLock(course.state() / "collect.lock"):
         bench = _workbench(course, assignment)
         for old in bench.glob("old/*"):
             if not (folder := course.folder("submitted", assignment, old.name)).exists():

@@ -14,7 +14,8 @@ from logitlab.course.cells import Cell
 from logitlab.course.master import read_notebook
 from logitlab.course.results import Result
 from logitlab.errors import UserError
-from logitlab.lms.standing import CellMark, Standing, Status
+from logitlab.lms.marks import CellMark
+from logitlab.lms.standing import Standing, Status
 from logitlab.reports import markup, outputs
 from logitlab.reports.outline import Outline, Question, title
 from logitlab.reports.pages import render

@@ -8,7 +8,8 @@ from labkit.report import Report, Verdict
 from logitlab.course import cells
 from logitlab.course.cells import Cell, CellId
 from logitlab.course.results import Mark, Result
-from logitlab.lms.standing import CellMark, Standing
+from logitlab.lms.marks import CellMark
+from logitlab.lms.standing import Standing
 from logitlab.reports.outline import Outline, title
 from logitlab.reports.secrecy import first_error
 
