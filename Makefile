@@ -23,7 +23,7 @@ check: .venv/has-dev
 	$(BIN)/logitlab build --check
 
 benchmark: .venv/has-core
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py --students 20
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

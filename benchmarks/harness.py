@@ -32,13 +32,15 @@ def start(program: str, *arguments: str, cwd: Path) -> subprocess.Popen[bytes]:
         )
 
 
-def measure(*commands: list[str], cwd: Path, allowed: tuple[int, ...] = (0,)) -> Measured:
-    """Run the commands side by side, until the last one ends."""
+def measure(
+    *commands: list[str], cwd: Path, allowed: tuple[int, ...] = (0,), memory: bool = True
+) -> Measured:
+    """Run the commands side by side, until the last one ends. Sampling memory costs a little."""
     started, peak, sampled = time.perf_counter(), 0, 0.0
     running = [start(*command, cwd=cwd) for command in commands]
     while any(process.poll() is None for process in running):
         time.sleep(0.01)
-        if time.perf_counter() - sampled > SAMPLE_SECONDS:
+        if memory and time.perf_counter() - sampled > SAMPLE_SECONDS:
             peak = max(peak, sum(_memory(process.pid) for process in running))
             sampled = time.perf_counter()
     seconds = time.perf_counter() - started
