@@ -55,7 +55,16 @@ def test_a_hanging_helper_is_paid_for_once_and_what_is_above_a_hang_is_kept(tmp_
         "accuracy": "def accuracy(*_):\n    spin()",
     }
     hand_in(course, ASSIGNMENT, "student", solved(course, **answers))
+    unrelated = {
+        "sigmoid": "def sigmoid(t):\n    return t",
+        "accuracy": "def accuracy(*_):\n    while True: pass",
+    }
+    hand_in(course, ASSIGNMENT, "unrelated", solved(course, **unrelated))
     run("logitlab", "grade", ASSIGNMENT, cwd=course, status=1)
+    assert result(course, "unrelated").incidents == [
+        "`accuracy` ran for more than 2 s.",
+        "`accuracy` ran for more than 0.5 s.",  # with a right sigmoid
+    ]
     found = result(course, "student")
     assert found.auto_score == 22 - 4 - 1
     assert [incident for incident in found.incidents if incident.startswith("`")][:2] == [

@@ -69,8 +69,11 @@ class NotebookRun:
         name = request.task.name
         limits = self.limits.of(name)
         if hung := self._hung_exercises:
+            reached = self._reach([name])
             suspects = self._reach(hung) - self._reach(self._finished_exercises - hung)
-            if self._reach([name]) & suspects & self._functions.keys():
+            # Right helpers can hardly mend a hang in code that never mentions them.
+            is_past_help = name in hung and request.replace and reached.isdisjoint(request.replace)
+            if is_past_help or reached & suspects & self._functions.keys():
                 limits = _short(limits)
         try:
             reply = self.sitting.ask(request, limits, read)
