@@ -11,7 +11,7 @@ demo: .venv/has-core
 	$(BIN)/logitlab demo
 
 test: .venv/has-dev
-	$(BIN)/pytest -q -n auto --dist loadfile --nbval --nbval-current-env tests solutions
+	$(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder --nbval --nbval-current-env tests solutions
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
