@@ -1,5 +1,6 @@
 """The `logitlab` command. Each command imports what it needs when it runs, so --help is quick."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ BAD_INPUT = 2
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(50_000)  # importing nbgrader makes many objects, and little garbage
     # jsonschema would spend over a second compiling this grammar of IRIs, which nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from logitlab.cli.commands import app
@@ -20,3 +22,5 @@ def main() -> None:
     except (UserError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # or Python would go through them all once more as it exits
