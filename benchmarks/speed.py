@@ -46,7 +46,7 @@ def _side_by_side(scratch: Path, typed: str, options: argparse.Namespace) -> Non
     drawn = twin(split, "drawn")
     grade, autograde = ["logitlab", "grade", assignment], ["nbgrader", "autograde", assignment]
 
-    print(f"{assignment}, {len(students)} submissions")
+    print(f"{assignment}, a class of {len(students)}")
     fast = measure(grade, cwd=ours.root)
     print(f"  {'logitlab grade':25}{fast.seconds:7.1f} s   peak {fast.peak_mb:.0f} MB", flush=True)
     started, slow = time.time(), _seconds(theirs, autograde)
