@@ -62,7 +62,7 @@ def require_submissions(course: Course, assignment: str, options: Options) -> No
 
 def _show_collected(found: Collected) -> None:
     say(
-        f"Collected {count(len(found.students), 'submission')} ({found.layout or 'exchange'}): "
+        f"Collected {count(len(found.students), 'submission')} ({found.layout}): "
         f"{len(found.new)} new, {len(found.replaced)} replaced, {len(found.unchanged)} unchanged."
     )
     for file in found.having(Fate.SUPERSEDED) + found.having(Fate.SET_ASIDE):

@@ -48,11 +48,13 @@ def collect_exchange(course: Course, assignment: str) -> Collected | None:
     """None if the course has no exchange, or nothing for this assignment in it."""
     folders = exchange.uploads(course, assignment)
     listed = (entry for folder in folders for entry in list_path(folder, (folder.name,)))
-    ledger = Collected(suspect=exchange.under_other_names(course, folders))
+    ledger = Collected(layout="exchange", suspect=exchange.under_other_names(course, folders))
     entries = screen(within_limits(listed, "The exchange"), ledger)
-    late = exchange.passed_over(course, assignment, read_download(entries, assignment), ledger)
+    claims = read_download(entries, assignment)
+    late = exchange.passed_over(course, assignment, claims, ledger)
     entries = [entry for entry in entries if entry.source not in late]
-    _collect(course, assignment, entries, read_download(entries, assignment), ledger)
+    claims = [claim for claim in claims if claim.entry.source not in late]
+    _collect(course, assignment, entries, claims, ledger)
     return ledger if ledger.students or late else None
 
 

@@ -27,8 +27,8 @@ def under_other_names(course: Course, folders: list[Path]) -> list[str]:
     found = []
     for folder in folders if course.config.ExchangeCollect.get("check_owner", True) else []:
         with contextlib.suppress(KeyError, NotImplementedError):  # an owner with no name here
-            if folder.owner() != folder.name.partition("+")[0]:
-                found.append(f"{folder.name} belongs to the account {folder.owner()}")
+            if (owner := folder.owner()) != folder.name.partition("+")[0]:
+                found.append(f"{folder.name} belongs to the account {owner}")
     return found
 
 
