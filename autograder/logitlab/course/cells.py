@@ -40,6 +40,11 @@ def is_test(cell: Cell) -> bool:
     return bool(role(cell).get("grade")) and not is_answer(cell) and is_code(cell)
 
 
+def has_hidden_check(cell: Cell) -> bool:
+    """It asks `logitlab.kernel` for a declared exercise's marks."""
+    return "logitlab.kernel" in cell["source"]
+
+
 def is_marked_by_hand(cell: Cell) -> bool:
     return bool(role(cell).get("task")) or (bool(role(cell).get("grade")) and not is_test(cell))
 

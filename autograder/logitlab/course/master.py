@@ -96,7 +96,7 @@ def _test_cells(notebook: Notebook, declared: dict[str, Exercise], checks: Path)
         )
         if name in declared and marks and cells.grade_id(cell) != name:
             tests[name] = cell
-        elif "logitlab.kernel" in cell["source"] and name not in declared:
+        elif cells.has_hidden_check(cell) and name not in declared:
             raise UserError(f"The cell {cells.grade_id(cell)} has no exercise in {checks}.")
     for name in declared:
         if name not in answers or name not in code.names(answers[name]["source"]).defined:

@@ -7,6 +7,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 
+from logitlab.course.cells import has_hidden_check
 from logitlab.course.master import without_solution_delimiters
 from logitlab.course.regions import HIDDEN_TESTS, without_regions
 from logitlab.errors import UserError
@@ -17,7 +18,7 @@ CELL_SECONDS = 600
 def write_solution(master: Path, folder: Path) -> None:
     notebook = nbformat.read(master, as_version=4)
     for cell in notebook.cells:
-        if "logitlab.kernel" in cell.source:  # its score would depend on the secret seed
+        if has_hidden_check(cell):  # its score would depend on the secret seed
             cell.source = without_regions(cell.source, [HIDDEN_TESTS])
         cell.source = without_solution_delimiters(cell.source)
         cell.metadata.pop("nbgrader", None)

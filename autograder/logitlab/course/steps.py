@@ -51,7 +51,7 @@ class ReclaimCheck(Step):
         begin, end = delimiters(course)[HIDDEN_TESTS]
         again = f"### {begin}\nfrom labkit import check\n### {end}\n"
         for cell in filter(cells.is_test, notebook.cells):
-            if cell["source"].startswith("check(") and "logitlab.kernel" in cell["source"]:
+            if cell["source"].startswith("check(") and cells.has_hidden_check(cell):
                 cell["source"] = again + cell["source"]
 
 
