@@ -61,6 +61,7 @@ tried = [allowed(action) for action in (
     lambda: open(root + "/run_autograder", "a"),
     lambda: open(__import__("logitlab").__file__, "a"),
     lambda: socket.socket(socket.AF_UNIX),
+    lambda: socket.socket(),
 )]
 def accuracy(*args, **kwargs):
     raise ValueError(f"allowed: {{tried}}")
@@ -128,7 +129,8 @@ def test_scores_match_and_secrets_are_out_of_reach(root, handed_in, landlock):
         mark.report.exercise: (mark.score, mark.max_score) for mark in at_home.marks if mark.report
     }
     assert 0 < results["score"] == at_home.auto_score < at_home.max_auto_score
-    assert "allowed: [1, 0, 0, 0, 0, 0, 0, 0]" in tests["accuracy"]["output"]
+    # Only beside Landlock does it have a network of its own, and so a use for that last socket.
+    assert f"allowed: [1, 0, 0, 0, 0, 0, 0, 0, {landlock:d}]" in tests["accuracy"]["output"]
     assert "Hint:" in tests["sigmoid"]["output"]
     assert {test["visibility"] for test in tests.values()} == {"after_published"}
     assert results["output_format"] == results["test_output_format"] == "text"
