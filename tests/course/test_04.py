@@ -80,6 +80,8 @@ def test_each_c_gives_scikit_learns_weights_and_the_figures_in_the_text(lab):
         )
     assert found[0][:3] == (3.59, 93, 0.97)
     assert found[-1][:3] == (1.53, 37, 0.95)
+    for width, vectors, *_ in found:
+        assert f"width {width:.2f} support vectors {vectors} " in printed("04-svm")
     assert (np.diff([row[-1] for row in found]) < 0).all()
 
 
@@ -96,6 +98,7 @@ def test_only_the_support_vectors_matter(lab):
 def test_the_far_cluster_moves_least_squares_and_not_the_svm(lab):
     near, far = (lab.svm_train(*points, C=0.1, lr=0.03, n_iter=250) for points in (NEAR, FAR))
     np.testing.assert_allclose(far, near, atol=1e-9)
+    assert printed("04-svm").count(f"boundary at {-near[0] / near[1]:.4f}, 0 of 300 wrong") == 2
     assert round((near[0] + 20 * near[1]).item()) == 14
     assert accuracy(lab, *FAR, far) == accuracy(lab, *FAR, lab.least_squares_torch(*NEAR)) == 1
     assert accuracy(lab, *FAR, lab.least_squares_torch(*FAR)) == 290 / 300
