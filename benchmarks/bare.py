@@ -7,7 +7,6 @@ confined, judged or written in that time.
 
 import argparse
 import contextlib
-import functools
 import multiprocessing
 import os
 import tempfile
@@ -28,6 +27,8 @@ from logitlab.course.cells import Notebook
 from logitlab.course.key import Key, load_key
 from logitlab.declare.reference import execute
 
+KEY: Key = {}  # the processes inherit it, so that sending it is not timed
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -38,26 +39,26 @@ def main() -> None:
         course, assignment = new_course(Path(scratch, "course"), options.assignment)
         work = list(notebooks(course, assignment, options.students))
         hand_in(course, assignment, work)
-        ours = measure(["logitlab", "grade", assignment], cwd=course.root)
-        key = load_key(course, assignment)
-    _compute(key, work[0])  # for its imports
+        ours = measure(["logitlab", "grade", assignment], cwd=course.root, memory=False)
+        KEY.update(load_key(course, assignment))
+    _compute(work[0])  # for its imports
     with multiprocessing.get_context("fork").Pool(available_cores()) as pool:
         started = time.perf_counter()
-        pool.map(functools.partial(_compute, key), work, chunksize=5)
+        pool.map(_compute, work, chunksize=5)
         bare = time.perf_counter() - started
     print(f"{assignment}, {len(work)} submissions")
     print(f"  bare compute over {available_cores()} cores {bare:7.1f} s")
     print(f"  logitlab grade            {ours.seconds:7.1f} s   {ours.seconds / bare:.2f}x")
 
 
-def _compute(key: Key, notebook: Notebook) -> None:
+def _compute(notebook: Notebook) -> None:
     code = [c for c in notebook["cells"] if cells.is_code(c) and not cells.is_test(c)]
     sources = [cell["source"] for cell in code if not cells.is_experiment(cell)]
     namespace: dict[str, Any] = {"__name__": "__main__"}
     for source in sources:
         with contextlib.suppress(Exception):  # as a notebook goes on after an error
             execute(source, namespace)
-    for entry in key.values():
+    for entry in KEY.values():
         for part in entry.hidden.parts:
             run(part.task, namespace)
 

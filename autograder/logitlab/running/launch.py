@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from logitlab.errors import UserError
-from logitlab.running.messages import Setup
+from logitlab.running.messages import MB, Setup
 from logitlab.running.readable import library_path
 from logitlab.running.threads import ONE_THREAD
 
@@ -148,6 +148,9 @@ def _environment(scratch: Path) -> dict[str, str]:
         | {
             "HOME": str(scratch),
             "IPYTHONDIR": str(scratch),
+            # A new process would hand each freed array back to the system, and fault it in again.
+            "MALLOC_MMAP_THRESHOLD_": str(32 * MB),
+            "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "MPLCONFIGDIR": str(Path.home() / ".cache" / "matplotlib"),  # its list of fonts
             "NBGRADER_EXECUTION": "autograde",
