@@ -9,10 +9,9 @@ import psutil
 from harness import measure, start, twin
 from odd_submissions import ASSIGNMENT, CASES, hand_in
 
-from logitlab.course.gradebook import open_gradebook
+from logitlab.course.database import auto_scores
 from logitlab.course.layout import Course
 from logitlab.course.results import Status, read_result
-from logitlab.grading.record import auto_scores
 
 GIVE_UP_SECONDS = 90
 
@@ -58,8 +57,7 @@ def _autograde(course: Course, student: str) -> bool:
 
 
 def _totals(course: Course) -> dict[str, float]:
-    with open_gradebook(course) as gradebook:
-        scores = auto_scores(gradebook, ASSIGNMENT)
+    scores = auto_scores(course, ASSIGNMENT)
     return {student: sum(filter(None, marks.values())) for student, marks in scores.items()}
 
 

@@ -10,12 +10,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from logitlab.course.cells import grade_id
-from logitlab.course.gradebook import open_gradebook
+from logitlab.course.database import auto_scores
 from logitlab.course.handout import copy_labkit
 from logitlab.course.layout import CHECKS, Course
 from logitlab.course.master import Master, read_notebook
 from logitlab.course.results import read_result
-from logitlab.grading.record import auto_scores
 from logitlab.simulate import filled_in
 
 ROOT = Path(__file__).parent.parent
@@ -94,8 +93,7 @@ def variant(exercise, name, assignment=ASSIGNMENT):
 
 def scores(course, assignment=ASSIGNMENT):
     """The gradebook's automatic scores, by student and cell."""
-    with open_gradebook(course) as gradebook:
-        found = auto_scores(gradebook, assignment)
+    found = auto_scores(course, assignment)
     return {s: {cell: score for (_, cell), score in marks.items()} for s, marks in found.items()}
 
 

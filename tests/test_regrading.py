@@ -110,6 +110,12 @@ def test_a_lost_gradebook_is_filled_again(course):
     assert scores(course, "lab") == before
 
 
+def test_a_damaged_gradebook_is_named_and_left_alone(course):
+    (path := course.root / "gradebook.db").write_text(damaged := "not a database " * 20)
+    assert "The gradebook cannot be used" in grade(course, status=2)
+    assert path.read_text() == damaged
+
+
 def test_a_failed_write_changes_nothing_and_the_next_run_carries_on(course):
     submit(course, "right", why="Because.", double="double = None")
     refuse = (

@@ -8,11 +8,11 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from logitlab.course.database import auto_scores
 from logitlab.course.gradebook import open_gradebook
 from logitlab.course.layout import Course
 from logitlab.errors import UserError
 from logitlab.grading.batch import Options, grade_class
-from logitlab.grading.record import auto_scores
 
 NOT_GRADED = "not graded"
 
@@ -56,8 +56,7 @@ def compare(course: Course, assignment: str, options: Options) -> Comparison:
 
 def differences(theirs: Course, ours: Course, assignment: str) -> tuple[int, list[Difference]]:
     """How many marks two gradebooks hold between them, and those on which they differ."""
-    with open_gradebook(theirs) as first, open_gradebook(ours) as second:
-        books = auto_scores(first, assignment), auto_scores(second, assignment)
+    books = auto_scores(theirs, assignment), auto_scores(ours, assignment)
     places = sorted({(s, cell) for book in books for s, scores in book.items() for cell in scores})
     pairs = (
         Difference(

@@ -8,12 +8,11 @@ from typing import Any
 from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import delete, select
-from sqlalchemy.exc import DBAPIError
 
 from logitlab.course import cells
 from logitlab.course.cells import Cell, Notebook
+from logitlab.course.database import database_url
 from logitlab.course.layout import Course
-from logitlab.errors import UserError
 
 REMOVED_MARKS_FILE = "removed-marks.jsonl"
 
@@ -30,18 +29,9 @@ api.get_alembic_version = _schema_version
 
 @contextlib.contextmanager
 def open_gradebook(course: Course) -> Iterator[Any]:
-    # A marker's click in the formgrader may hold the lock for a moment.
-    patience = (
-        "?timeout=60" if course.db_url.startswith("sqlite") and "?" not in course.db_url else ""
-    )
-    try:
-        with api.Gradebook(course.db_url + patience, course.setting("course_id", "")) as gradebook:
-            yield gradebook
-    except DBAPIError as error:
-        raise UserError(
-            f"The gradebook cannot be used: {error.orig}. Its marks are as they were. "
-            "If nbgrader was upgraded, run `nbgrader db upgrade`."
-        ) from error
+    course_id = course.setting("course_id", "")
+    with database_url(course) as url, api.Gradebook(url, course_id) as gradebook:
+        yield gradebook
 
 
 def record_master(

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 
 from logitlab.course import exported, submission
-from logitlab.course.cells import CellId
+from logitlab.course.database import Scores, auto_scores
 from logitlab.course.layout import Course
 from logitlab.course.master import require_torch_if_used
 from logitlab.course.results import Result, Status, read_result
@@ -22,7 +22,6 @@ from logitlab.running.threads import available_cores
 
 SECONDS_BETWEEN_SAVES = 2.0
 BATCH = 200
-Scores = dict[CellId, float | None]
 
 
 @dataclass(frozen=True)
@@ -91,29 +90,31 @@ class _Run:
             for student in self.students:
                 if self.options.force or self._out_of_date(student):
                     self._start(student)
-            # nbgrader takes a second to import, so the workers are set going first.
-            from logitlab.course.gradebook import open_gradebook, record_master
-            from logitlab.grading.record import auto_scores, record
-
-            gradebook = self.stack.enter_context(open_gradebook(self.course))
-            recorded = auto_scores(gradebook, self.assignment)
+            recorded = auto_scores(self.course, self.assignment)
             for student, result in self.earlier.items():
                 if _not_recorded(result, recorded) and student not in self.pending:
                     self._start(student)
             self.summary.results = dict(self.earlier)
             if self.pending:
-                record_master(self.course, gradebook, self.assignment, self.plan.templates)
-            for batch in self._batches():
-                changed = [s.result.student for s in batch if self._differs(s.result, recorded)]
-                self.summary.withdrew_exports |= exported.withdraw(
-                    self.course, self.assignment, changed
-                )
-                if readable := [s for s in batch if s.result.status == Status.GRADED]:
-                    record(self.course, gradebook, self.assignment, readable)
-                for staged in batch:
-                    staged.publish()
-                    self._note(staged.result, recorded.get(staged.result.student))
+                self._record_as_they_finish(recorded)
         return self.summary
+
+    def _record_as_they_finish(self, recorded: dict[str, Scores]) -> None:
+        # nbgrader takes a second to import, so the workers are set going first.
+        from logitlab.course.gradebook import open_gradebook, record_master
+        from logitlab.grading.record import record
+
+        course, assignment = self.course, self.assignment
+        gradebook = self.stack.enter_context(open_gradebook(course))
+        record_master(course, gradebook, assignment, self.plan.templates)
+        for batch in self._batches():
+            changed = [s.result.student for s in batch if self._differs(s.result, recorded)]
+            self.summary.withdrew_exports |= exported.withdraw(course, assignment, changed)
+            if readable := [s for s in batch if s.result.status == Status.GRADED]:
+                record(course, gradebook, assignment, readable)
+            for staged in batch:
+                staged.publish()
+                self._note(staged.result, recorded.get(staged.result.student))
 
     @functools.cached_property
     def workers(self) -> Workers:

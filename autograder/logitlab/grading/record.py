@@ -1,7 +1,6 @@
 """Entering marks in nbgrader's gradebook, many at a time, with manual marks left as they are."""
 
 import logging
-from collections import defaultdict
 from typing import Any
 
 import nbformat
@@ -9,31 +8,12 @@ from nbgrader import api
 from sqlalchemy import Boolean, Float, bindparam, case, insert, select, update
 
 from logitlab.course import submission
-from logitlab.course.cells import CellId
 from logitlab.course.layout import Course
 from logitlab.grading.staging import Staged
 
 NO_RESPONSE = "No response."  # nbgrader's own comment on a blank answer
 _GRADE, _COMMENT = api.Grade.__table__, api.Comment.__table__
 _HANDIN, _NOTEBOOK = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
-
-
-def auto_scores(gradebook: Any, assignment: str) -> dict[str, dict[CellId, float | None]]:
-    """What the gradebook holds, by student."""
-    query = (
-        select(_HANDIN.c.student_id, api.Notebook.name, api.BaseCell.name, _GRADE.c.auto_score)
-        .select_from(_GRADE)
-        .join(_NOTEBOOK, _NOTEBOOK.c.id == _GRADE.c.notebook_id)
-        .join(_HANDIN, _HANDIN.c.id == _NOTEBOOK.c.assignment_id)
-        .join(api.Assignment, api.Assignment.id == _HANDIN.c.assignment_id)
-        .join(api.Notebook, api.Notebook.id == _NOTEBOOK.c.notebook_id)
-        .join(api.BaseCell, api.BaseCell.id == _GRADE.c.cell_id)
-        .where(api.Assignment.name == assignment)
-    )
-    scores: dict[str, dict[CellId, float | None]] = defaultdict(dict)
-    for student, notebook, cell, score in gradebook.db.execute(query):
-        scores[student][notebook, cell] = score
-    return dict(scores)
 
 
 def record(course: Course, gradebook: Any, assignment: str, batch: list[Staged]) -> None:

@@ -2,9 +2,10 @@
 
 import contextlib
 import glob
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 
+from logitlab.course.database import due_date
 from logitlab.course.layout import Course
 from logitlab.lms.downloads import Claim
 from logitlab.lms.ledger import Collected, Fate
@@ -36,8 +37,9 @@ def passed_over(
     course: Course, assignment: str, claims: list[Claim], ledger: Collected
 ) -> set[str]:
     """The late files that must not replace work which was on time."""
-    if not claims or not (due := _due_date(course, assignment)):
+    if not claims or not (due := due_date(course, assignment)):
         return set()
+    due = in_zone(due, UTC)
     dated = [(c, in_zone(parse_time(c.sender.time), UTC)) for c in claims if c.sender.time]
     reasons = {}
     # `nbgrader collect --before-duedate` leaves no trace but the work that it chose.
@@ -53,11 +55,3 @@ def passed_over(
         student = claim.sender.student
         ledger.record([claim.entry], Fate.SET_ASIDE, reasons[student], student)
     return {claim.entry.source for claim in late}
-
-
-def _due_date(course: Course, assignment: str) -> datetime | None:
-    from logitlab.course.gradebook import open_gradebook
-
-    with open_gradebook(course) as gradebook:
-        due = next((a.duedate for a in gradebook.assignments if a.name == assignment), None)
-    return in_zone(due, UTC) if due else None

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from logitlab.course import exported
-from logitlab.course.gradebook import open_gradebook
+from logitlab.course.database import auto_scores
 from logitlab.course.layout import Course
 from logitlab.course.results import Result, read_result
 from logitlab.course.submission import TIMESTAMP_FILE
 from logitlab.files import write_atomically
 from logitlab.grading.plan import basis
-from logitlab.grading.record import auto_scores
 from logitlab.lms.senders import SECRET_FILE, Sender
 from logitlab.lms.sheets import write_grades
 from logitlab.lms.standing import Standing, Status, standings
@@ -62,8 +61,7 @@ def _verified(
     course: Course, assignment: str, everyone: list[Standing]
 ) -> tuple[list[Standing], list[str]]:
     """The standings, less marks that were only half recorded, and what has changed since."""
-    with open_gradebook(course) as gradebook:
-        recorded = auto_scores(gradebook, assignment)
+    recorded = auto_scores(course, assignment)
     current = {part: now for part, now in basis(course, assignment).items() if part != "grader"}
     checked, changes = [], Counter[str]()
     for standing in everyone:
