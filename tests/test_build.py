@@ -2,11 +2,16 @@ import gzip
 import json
 import zipfile
 
+import numpy as np
 import pytest
 from courses import ASSIGNMENT, cell_of, copy_course, edit_master, run
 from plain import answer, code, graded, make_course
 
+from labkit import frozen
+from labkit.calling import Outcome, Task
+from labkit.compare import Close
 from logitlab.course.build import build
+from logitlab.course.drift import same_content
 from logitlab.course.generate import generate_release
 from logitlab.course.gradebook import open_gradebook
 from logitlab.errors import UserError
@@ -44,6 +49,33 @@ def test_a_build_is_repeatable_and_check_finds_drift(tmp_path):
     edit_master(course, "lab", lambda cells: cells[1].update(source=f"# New\n{hidden}"))
     assert "release/lab/lab.ipynb" in run("logitlab", "build", "--check", cwd=course, status=1)
     assert contents(course.step("release")) == released
+
+
+@pytest.mark.parametrize(
+    ("dtype", "place", "change", "drifts"),
+    [
+        ("float64", "cases", 1e-14, False),
+        ("float64", "cases", 2e-7, True),
+        ("float64", "mistakes", 2e-7, False),
+        ("float64", "mistakes", 1e-3, True),
+        ("float32", "cases", 2e-7, False),
+        ("float32", "cases", 1e-3, True),
+    ],
+)
+def test_another_processors_rounding_is_no_drift(tmp_path, dtype, place, change, drifts):
+    def built(folder, **changes):
+        expected, mistaken = (
+            np.array([0.3, -2.0], dtype) * (1 + changes.get(name, 0))
+            for name in ("cases", "mistakes")
+        )
+        cases, mistakes = [frozen.Case(expected)], {"slip": [Outcome(mistaken)]}
+        part = frozen.Part("values", 1.0, Task("f", [{}]), cases, Close(), mistakes=mistakes)
+        path = tmp_path / folder / frozen.PRACTICE_FILE
+        path.parent.mkdir()
+        path.write_text(frozen.dumps({"f": frozen.Exercise("f", [part])}))
+        return path
+
+    assert same_content(built("old"), built("new", **{place: change})) is not drifts
 
 
 def retype(grade_id, *swaps):
