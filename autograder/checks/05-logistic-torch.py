@@ -500,13 +500,15 @@ softmax = Exercise(
     compare=SINGLE,
     call=parameters,
 )
+# Also the part's hint, since float32 digits differ between processors and may match no mistake.
+SINGLE_LAYER = f"{LOST_PRECISION} Make the layer float64, and leave the data as it is."
 softmax.part(
     "float64 precision",
     lessons.times(1).tensors(),
     share=0.15,
     compare=DOUBLE,
     call=parameters,
-    hint=LOST_PRECISION,
+    hint=SINGLE_LAYER,
 )
 softmax.part(
     "accuracy on Iris",
@@ -543,7 +545,7 @@ for suffix, made in {"": ", dtype=data.dtype)", "_converted": ").double()"}.item
 softmax.mistake("`nn.Linear` is float32 unless told otherwise, and the data is float64.").edit(
     "float32_layer", {", dtype=data.dtype": ""}
 )
-softmax.slip("The data was cut to float32 to suit the layer. Make the layer float64.").edit(
+softmax.slip(SINGLE_LAYER).edit(
     "in_float32", {", dtype=data.dtype": "", "layer(data)": "layer(data.float())"}
 )
 softmax.also_right().edit(

@@ -200,7 +200,13 @@ hessian.also_right().value("plain_text", "X.T @ diag(sigmoid(z) * sigmoid(-z)) @
 
 # newton_step
 
-newton = Exercise("newton_step", moderate, moderate.but(lam=0.1).times(2))
+# With fewer samples than weights, a Hessian that lacks its penalty is singular. A column of zeros
+# makes solving it fail cleanly, where rounding noise would match no known mistake.
+wide = moderate.but(data=lambda rng: rng.normal(size=(2, 3)) * [1, 0, 1]).sized(N=2, D=3)
+tall = moderate.sized(N=12)
+newton = Exercise(
+    "newton_step", moderate.times(2), wide.times(1), tall.times(1), moderate.but(lam=0.1).times(2)
+)
 
 newton.mistake("This step climbs. Subtract it from `w`.").edit("ascent", {"w - np": "w + np"})
 newton.mistake("This is the step itself. Return the weights after it.").edit(
